@@ -1,0 +1,66 @@
+"""Texts to unit vectors, with any sentence-transformers model."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+
+from embedder.engines.base import Engine, Role
+from embedder.engines.selection import load_engine
+from embedder.model_files import ModelRef
+from embedder.vectors import Floats, unit
+from wirecore.errors import ModelError
+
+# Left free in every window for special tokens and a prompt.
+_RESERVED_TOKENS = 16
+
+
+class Encoder:
+    """Safe to share between threads."""
+
+    def __init__(self, model: ModelRef, engine: Engine) -> None:
+        self.model = model
+        self.engine = engine
+
+    def encode(self, texts: Sequence[str], role: Role = "document", *, openings: Sequence[str] = ()) -> Floats:
+        """A row for each of `texts`, then for each of `openings`.
+
+        A text longer than the model's window is encoded in parts and averaged, so none of it is
+        lost. An opening is cut at the window.
+        """
+        windows = [self._windows(text) for text in texts] + [[opening] for opening in openings]
+        distinct = list(dict.fromkeys(window for parts in windows for window in parts))
+        vectors = self.engine.run(distinct, role)
+        if not np.isfinite(vectors).all() or not vectors.any(axis=1).all():
+            raise ModelError(f"the model {self.model.name} gave a zero or non-finite vector; its weights are damaged")
+        by_text = dict(zip(distinct, unit(vectors), strict=True))
+        return unit(np.array([sum(by_text[window] * max(1, len(window)) for window in parts) for parts in windows]))
+
+    def _windows(self, text: str) -> list[str]:
+        room = max(self.engine.max_tokens - _RESERVED_TOKENS, self.engine.max_tokens // 2)
+        if self.engine.tokenizer is None or len(text.encode()) <= room:
+            return [text]
+        offsets = self.engine.tokenizer.encode(text, add_special_tokens=False).offsets
+        starts = [0, *(start for start, _ in offsets[room::room])]
+        return [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=True)]
+
+
+class Encoders:
+    """Loads encoders when first needed, and keeps the two most recent: a reindex needs both."""
+
+    def __init__(self, engine: str, threads: int) -> None:
+        self._engine = engine
+        self._threads = threads
+        self._loaded: dict[str, Encoder] = {}
+        self._loading = threading.Lock()
+
+    def get(self, model: ModelRef) -> Encoder:
+        if encoder := self._loaded.get(model.fingerprint):
+            return encoder
+        with self._loading:
+            encoder = self._loaded.get(model.fingerprint) or Encoder(model, self.load(model))
+            self._loaded = dict([*self._loaded.items()][-1:]) | {model.fingerprint: encoder}
+            return encoder
+
+    def load(self, model: ModelRef) -> Engine:
+        return load_engine(model, self._engine, self._threads)

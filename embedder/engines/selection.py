@@ -1,0 +1,74 @@
+"""Picks the fastest engine that reproduces a model on this machine."""
+
+import logging
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+
+from embedder.engines.base import Engine
+from embedder.model_files import ModelRef, verified_folder
+from wirecore.errors import ModelError
+from wirecore.files import cache_folder
+
+REFUSAL = "not-convertible.txt"
+
+# Raise it when converted files change shape; old ones are then ignored.
+_CONVERSION_VERSION = 1
+
+log = logging.getLogger("babelwire")
+
+
+def load_engine(model: ModelRef, choice: str, threads: int) -> Engine:
+    """`choice` is auto, onnx or torch."""
+    if choice == "torch" or (choice == "auto" and _has_gpu()):
+        return _torch_engine(model, threads)
+    converted = cache_folder() / "encoders" / f"{model.fingerprint}-{_CONVERSION_VERSION}"
+    # A hub revision cannot change, so its converted form needs neither the hub nor the original.
+    if model.revision is None or not converted.exists():
+        _convert_once(model.name, verified_folder(model), converted)
+    if (converted / REFUSAL).exists():
+        reason = (converted / REFUSAL).read_text()
+        log.warning("%s runs on torch, which is slower, because %s", model.name, reason)
+        return _torch_engine(model, threads, f" (not converted: {reason})")
+
+    from embedder.engines.onnx_engine import OnnxEngine
+
+    return OnnxEngine(converted, threads)
+
+
+def _has_gpu() -> bool:
+    # Asking torch takes seconds, so ask only where there is a driver.
+    if not shutil.which("nvidia-smi"):
+        return False
+    import torch
+
+    return torch.cuda.is_available()
+
+
+def _torch_engine(model: ModelRef, threads: int, note: str = "") -> Engine:
+    import torch
+
+    from embedder.engines.torch_engine import TorchEngine, load_model
+
+    torch.set_num_threads(threads)
+    return TorchEngine(load_model(verified_folder(model), "cuda" if torch.cuda.is_available() else "cpu"), note)
+
+
+def _convert_once(name: str, source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(target.with_suffix(".lock")):
+        if target.exists():
+            return
+        log.warning("Converting %s for fast encoding. This happens once and takes about a minute.", name)
+        draft = target.with_suffix(".draft")
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir()
+        command = [sys.executable, "-m", "embedder.engines.conversion", str(source), str(draft)]
+        result = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL, check=False)
+        if result.returncode:
+            reason = result.stderr.strip().rpartition("\n")[2] or f"exit status {result.returncode}"
+            raise ModelError(f"cannot convert {name}: {reason}")
+        draft.rename(target)

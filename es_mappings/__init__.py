@@ -1,0 +1,1 @@
+"""Elasticsearch mappings, as JSON."""

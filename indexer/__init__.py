@@ -1,0 +1,1 @@
+"""Feeds to articles to vectors to a store."""

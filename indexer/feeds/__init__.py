@@ -1,0 +1,1 @@
+"""Readers: bytes from a file, a folder or a URL to articles."""

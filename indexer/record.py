@@ -1,0 +1,95 @@
+"""What the article log holds for one id."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Literal, Self
+
+from wirecore.article import MAX_CHARACTERS, Article
+from wirecore.times import FOREVER, iso, now
+
+Work = Literal["pending", "done", "quarantined"]
+
+
+@dataclass(frozen=True)
+class Record:
+    messages: tuple[Article, ...]
+    """Oldest first, and only those that still matter. Usually one."""
+    revision: int
+    accepted: datetime
+    digests: tuple[str, ...] = ()
+    """The texts this id has had, kept for its tombstone."""
+    work: Work = "pending"
+    """Whether the live generation has this revision yet."""
+    attempts: int = 0
+    started: datetime | None = None
+    error: str | None = None
+    token: Any = None
+    """The store's handle for compare-and-set. None for a record that it does not hold yet."""
+
+    @property
+    def id(self) -> str:
+        return self.messages[-1].id
+
+    @cached_property
+    def article(self) -> Article:
+        """The messages read in order: the latest text under the latest status."""
+        article = self.messages[0]
+        for message in self.messages[1:]:
+            text = message if message.part == "whole" or not article.has_text else article
+            body = text.body
+            if message.part == "addition" and text is article:
+                body = f"{body}\n\n{message.body}".strip()[: MAX_CHARACTERS["body"]]
+            # A dated embargo covers later versions. An open-ended one ends when a version lacks it.
+            inherited = article.embargo_until if article.embargo_until != FOREVER else None
+            article = replace(
+                text,
+                body=body,
+                version=message.version,
+                updated=message.updated,
+                status=message.status,
+                embargo_until=message.embargo_until or inherited,
+            )
+        return replace(article, part="whole")
+
+    @property
+    def is_indexable(self) -> bool:
+        return self.article.status == "usable" and self.article.has_text
+
+    @property
+    def is_visible(self) -> bool:
+        embargo = self.article.embargo_until
+        return self.is_indexable and not (embargo and embargo > now())
+
+    def to_dict(self) -> dict[str, Any]:
+        """`messages`, `digests`, `attempts`, `started` and `error` are opaque to a store. It may filter on the rest."""
+        article = self.article
+        return {
+            "id": self.id,
+            "revision": self.revision,
+            "status": article.status if article.has_text or article.status != "usable" else "withheld",
+            "lang": article.lang,
+            "dated": iso(article.published or article.updated or self.accepted),
+            "embargo_until": article.embargo_until and iso(article.embargo_until),
+            "accepted": iso(self.accepted),
+            "work": self.work,
+            "attempts": self.attempts,
+            "started": self.started and iso(self.started),
+            "error": self.error,
+            "digests": list(self.digests),
+            "messages": [message.to_dict() for message in self.messages],
+        }
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any], token: Any) -> Self:
+        return cls(
+            messages=tuple(map(Article.from_dict, stored["messages"])),
+            revision=stored["revision"],
+            accepted=datetime.fromisoformat(stored["accepted"]),
+            digests=tuple(stored["digests"]),
+            work=stored["work"],
+            attempts=stored["attempts"],
+            started=stored["started"] and datetime.fromisoformat(stored["started"]),
+            error=stored["error"],
+            token=token,
+        )

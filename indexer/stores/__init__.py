@@ -1,0 +1,1 @@
+"""The search engines. Only this package knows their dialects."""

@@ -1,0 +1,78 @@
+"""Connects to Elasticsearch, and turns its failures into ours."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from elasticsearch import ApiError, Elasticsearch, SSLError, TransportError, UnsupportedProductError
+
+from wirecore.errors import BabelwireError, ConfigurationError, NotFoundError, UnavailableError, first_line
+from wirecore.settings import Settings
+from wirecore.urls import without_credentials
+
+# It logs a traceback for every refused connection, which we report in one line.
+logging.getLogger("elastic_transport").setLevel(logging.ERROR)
+
+
+def connect(settings: Settings) -> Elasticsearch:
+    options: dict[str, Any] = {}
+    if settings.elasticsearch_api_key:
+        options["api_key"] = settings.elasticsearch_api_key
+    elif settings.elasticsearch_password:
+        options["basic_auth"] = (settings.elasticsearch_user, settings.elasticsearch_password)
+    if settings.elasticsearch_ca:
+        options["ca_certs"] = settings.elasticsearch_ca
+    try:
+        # Its retries have no pause between them. Callers wait instead.
+        return Elasticsearch(
+            settings.elasticsearch_url.split(","),
+            request_timeout=60,
+            max_retries=1,
+            retry_on_status=(),
+            connections_per_node=64,
+            **options,
+        )
+    except ValueError as error:
+        raise ConfigurationError(f"check BABELWIRE_ELASTICSEARCH_URL and _CA: {first_line(error)}") from error
+
+
+@contextmanager
+def translated_errors(url: str) -> Iterator[None]:
+    try:
+        yield
+    except UnsupportedProductError as error:
+        raise _not_elasticsearch(url) from error
+    except ApiError as error:
+        raise failure(url, error.status_code, str(error)) from error
+    except SSLError as error:
+        raise ConfigurationError(
+            f"TLS to Elasticsearch at {without_credentials(url)} failed; set BABELWIRE_ELASTICSEARCH_CA to its CA file"
+        ) from error
+    except TransportError as error:
+        raise UnavailableError(
+            f"cannot reach Elasticsearch at {without_credentials(url)}; start it, or check BABELWIRE_ELASTICSEARCH_URL"
+        ) from error
+
+
+def failure(url: str, status: int, detail: object) -> BabelwireError:
+    """The error for a request, or for one item of a bulk request."""
+    answer = f"Elasticsearch at {without_credentials(url)} answered {status}"
+    reason = " ".join(str(detail).split())[:300]
+    if status in (401, 403):
+        return ConfigurationError(
+            f"{answer}; check BABELWIRE_ELASTICSEARCH_PASSWORD or _API_KEY, and its rights: {reason}"
+        )
+    if status == 404 and "index_not_found" in reason:
+        return NotFoundError(f"{answer}: {reason}")
+    if status in (404, 405, 406):
+        return _not_elasticsearch(url)
+    if status == 429 or status >= 500:
+        return UnavailableError(f"{answer}: {reason}")
+    return BabelwireError(f"{answer}: {reason}")
+
+
+def _not_elasticsearch(url: str) -> ConfigurationError:
+    return ConfigurationError(
+        f"{without_credentials(url)} is not Elasticsearch 8.19 or 9; check BABELWIRE_ELASTICSEARCH_URL"
+    )

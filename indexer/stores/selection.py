@@ -1,0 +1,14 @@
+"""Opens the store that the settings name."""
+
+from indexer.stores.base import Store
+from wirecore.settings import Settings
+
+
+def open_store(settings: Settings) -> Store:
+    if settings.elasticsearch_url:
+        from indexer.stores.elastic import ElasticStore
+
+        return ElasticStore(settings)
+    from indexer.stores.sqlite import SqliteStore
+
+    return SqliteStore(settings.home / "index.db")

@@ -1,0 +1,135 @@
+"""One version of a news item."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any, Literal, Self, get_args
+
+from wirecore.errors import InvalidInputError
+from wirecore.times import iso, parse_time
+
+Status = Literal["usable", "withheld", "canceled", "deleted"]
+Part = Literal["whole", "notice", "addition"]
+Order = Literal["version", "time"]
+
+MAX_ID_BYTES = 512
+MAX_CODES = 1000
+MAX_CHARACTERS = {"title": 5000, "body": 200_000, "url": 4000}
+_MAX_LABEL = 1000
+
+_TIME_FIELDS = ("published", "updated", "embargo_until")
+_STATUS_SPELLINGS = {"cancelled": "canceled", "killed": "canceled"}
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Article:
+    """Times are in UTC. `from_dict` is the validating way to make one."""
+
+    id: str
+    title: str = ""
+    body: str = ""
+    lang: str | None = None
+    published: datetime | None = None
+    updated: datetime | None = None
+    version: int | None = None
+    status: Status = "usable"
+    embargo_until: datetime | None = None
+    source: str | None = None
+    url: str | None = None
+    codes: tuple[str, ...] = ()
+    story: str | None = None
+    lang_declared: str | None = None
+    """The feed's tag, where the text is in another language."""
+    part: Part = "whole"
+    """A notice changes status but keeps the text. An addition appends to it."""
+    order: Order = "version"
+    """Which decides first between two versions."""
+    digests: tuple[str, ...] = ()
+    """On a tombstone: the texts that a replay must not bring back."""
+
+    @classmethod
+    def from_dict(cls, given: Mapping[str, Any]) -> Self:
+        """Ignores unknown fields, and derives an id where there is none."""
+        if not isinstance(given, Mapping):
+            raise InvalidInputError(f"an article must be an object, not {type(given).__name__}")
+        values = {name: given[name] for name in _FIELDS if given.get(name) not in (None, "")}
+        checked: dict[str, Any] = {name: _checked(name, value) for name, value in values.items()}
+        checked = {name: value for name, value in checked.items() if value != ""}
+        article = cls(**{"id": _derived_id(checked), **checked})
+        if len(article.id.encode()) > MAX_ID_BYTES:
+            raise InvalidInputError(f"the id is longer than {MAX_ID_BYTES} bytes")
+        if not article.has_text and article.status == "usable" and article.part == "whole":
+            raise InvalidInputError("the article has neither a title nor a body")
+        if not article.has_text and "id" not in checked and "url" not in checked:
+            raise InvalidInputError("a notice needs the id of its article")
+        return article
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values. The fields that only wire feeds need appear when they are set."""
+        values = {name: getattr(self, name) for name in _FIELDS}
+        values |= {name: iso(values[name]) for name in _TIME_FIELDS if values[name]}
+        plain = {name: value for name, value in values.items() if name not in _WIRE_ONLY or value != _WIRE_ONLY[name]}
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in plain.items()}
+
+    @property
+    def has_text(self) -> bool:
+        return bool(self.title or self.body)
+
+    @property
+    def digest(self) -> str:
+        return _hash(self.title, self.body)
+
+
+_FIELDS = [field.name for field in fields(Article)]
+_WIRE_ONLY = {"lang_declared": None, "part": "whole", "order": "version", "digests": ()}
+_CHOICES = {"status": get_args(Status), "part": get_args(Part), "order": get_args(Order)}
+
+
+def storable(text: str) -> str:
+    """Tokenizers stop at a NUL and fail on half a surrogate pair."""
+    return _UNSTORABLE.sub(" ", text)
+
+
+def _checked(name: str, value: Any) -> Any:
+    if name in _TIME_FIELDS:
+        return parse_time(value)
+    if name == "version":
+        if not re.fullmatch(r"\d{1,19}(\.0+)?", str(value).strip()) or int(str(value).partition(".")[0]) >= 2**63:
+            raise InvalidInputError(f"the version must be a whole number, not {str(value)[:40]!r}")
+        return int(str(value).partition(".")[0])
+    if name in ("codes", "digests"):
+        items = re.split(r"[\s,;|]+", value) if isinstance(value, str) else value
+        if not isinstance(items, list | tuple) or len(items) > MAX_CODES:
+            raise InvalidInputError(f"{name} must be a list of at most {MAX_CODES} strings")
+        return tuple(dict.fromkeys(filter(None, (_text(name, item).strip("<>") for item in items))))
+    text = _text(name, value)
+    if name in _CHOICES and text:
+        text = _STATUS_SPELLINGS.get(text.lower(), text.lower())
+        if text not in _CHOICES[name]:
+            raise InvalidInputError(f"the {name} must be one of {', '.join(_CHOICES[name])}, not {text[:40]!r}")
+    return text
+
+
+def _text(name: str, value: Any) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise InvalidInputError(f"the {name} must be text, not {type(value).__name__}")
+    text, limit = str(value), MAX_CHARACTERS.get(name, _MAX_LABEL)
+    if len(text) > limit:
+        raise InvalidInputError(f"the {name} has {len(text):,} characters; the limit is {limit:,}")
+    return storable(text).strip()
+
+
+def _derived_id(values: dict[str, Any]) -> str:
+    """From what a correction leaves alone, and never from the time of reading."""
+    if url := values.get("url"):
+        return str(url) if len(url.encode()) <= MAX_ID_BYTES else _hash(url)
+    title, published = values.get("title", ""), values.get("published")
+    body = "" if title and published else values.get("body", "")
+    return _hash(values.get("source", ""), title, iso(published) if published else "", body)
+
+
+def _hash(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:24]

@@ -1,0 +1,66 @@
+"""Settings, each read from the environment variable BABELWIRE_<NAME>."""
+
+import os
+import re
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Self
+
+from platformdirs import user_data_path
+
+from wirecore.errors import ConfigurationError
+
+DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Settings:
+    """docs/configuration.md describes each one."""
+
+    home: Path = field(default_factory=lambda: user_data_path("babelwire"))
+    model: str = ""
+    engine: str = "auto"
+    threads: int = field(default_factory=usable_cores)
+    elasticsearch_url: str = field(default="", repr=False)
+    elasticsearch_user: str = "elastic"
+    elasticsearch_password: str = field(default="", repr=False)
+    elasticsearch_api_key: str = field(default="", repr=False)
+    elasticsearch_ca: str = ""
+    index_prefix: str = "babelwire"
+    shards: int = 1
+    redis_url: str = field(default="", repr=False)
+    sweep_seconds: int = 30
+    patience_seconds: int = 600
+
+    def __post_init__(self) -> None:
+        if self.redis_url and not self.elasticsearch_url:
+            raise ConfigurationError(
+                "workers need Elasticsearch: set BABELWIRE_ELASTICSEARCH_URL, or unset BABELWIRE_REDIS_URL"
+            )
+        if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,99}", self.index_prefix):
+            raise ConfigurationError("BABELWIRE_INDEX_PREFIX may hold only lower-case letters, digits, - and _")
+        if self.engine not in ("auto", "onnx", "torch"):
+            raise ConfigurationError("BABELWIRE_ENGINE must be auto, onnx or torch")
+
+    @classmethod
+    def from_environment(cls, **overrides: Any) -> Self:
+        values: dict[str, Any] = {}
+        for setting in fields(cls):
+            variable = f"BABELWIRE_{setting.name.upper()}"
+            if not (text := os.environ.get(variable, "").strip()):
+                continue
+            if setting.type is int and not (text.isdecimal() and int(text) > 0):
+                raise ConfigurationError(f"{variable} must be a whole number above zero, not {text!r}")
+            values[setting.name] = int(text) if setting.type is int else text
+        values |= overrides
+        if "home" in values:
+            values["home"] = Path(values["home"]).expanduser().absolute()
+        return cls(**values)
+
+    @property
+    def models_folder(self) -> Path:
+        return self.home / "models"

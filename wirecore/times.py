@@ -1,0 +1,87 @@
+"""Times as feeds and people write them, and as we do: ISO 8601 in UTC."""
+
+import re
+import unicodedata
+import warnings
+from datetime import UTC, date, datetime, timedelta, tzinfo
+
+from dateutil import parser
+
+from wirecore.errors import InvalidInputError
+
+# An embargo that lasts until the agency lifts it.
+FOREVER = datetime(9999, 12, 31, tzinfo=UTC)
+
+_ZONE_HOURS = {
+    **{"UT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "BST": 1},
+    **{"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10},
+}
+_YEAR_LAST = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(\d{2}|\d{4})(?![\d/.-])")
+_JAPANESE = re.compile(r"(\d{4})年\s*(\d+)月\s*(\d+)日\s*(?:\(.\))?\s*(?:(\d+)時(\d+)分(?:(\d+)秒)?)?")
+_EPOCH = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
+# dateutil reads "GMT+9" as POSIX does, nine hours behind. People mean ahead.
+_NAMED_OFFSET = re.compile(r"\b(?:GMT|UTC)(?=[+-]\d)")
+
+
+class AmbiguousDateError(InvalidInputError):
+    """Such as 01/02/2024."""
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def iso(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat().replace("+00:00", "Z")
+
+
+def parse_time(value: object, zone: tzinfo = UTC, day_first: bool | None = None) -> datetime:
+    """`zone` applies where the value names none."""
+    try:
+        if isinstance(value, datetime):
+            moment = value
+        elif isinstance(value, date):
+            moment = datetime(value.year, value.month, value.day)
+        else:
+            moment = _parse_text(unicodedata.normalize("NFKC", str(value)[:100]).strip(), day_first)
+        return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
+    except (ValueError, ArithmeticError, parser.UnknownTimezoneWarning) as error:
+        raise InvalidInputError(f"{str(value)[:60]!r} is not a date; write it as 2024-04-01T09:00:00+09:00") from error
+
+
+def parse_end_time(value: object) -> datetime:
+    """The end of a range: a bare day includes all of that day."""
+    moment = parse_time(value)
+    bare_day = ":" not in str(value) and moment.time() == datetime.min.time()
+    return moment + timedelta(days=1, microseconds=-1) if bare_day and moment < FOREVER else moment
+
+
+def _parse_text(text: str, day_first: bool | None) -> datetime:
+    if epoch := _EPOCH.fullmatch(text):
+        return datetime.fromtimestamp(int(epoch[1]), UTC)
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        text = _JAPANESE.sub(_as_iso, _NAMED_OFFSET.sub("", text))
+    if short := _YEAR_LAST.match(text):
+        first, second = int(short[1]), int(short[3])
+        if day_first is None and short[2] != "." and first != second and max(first, second) <= 12:
+            raise AmbiguousDateError(
+                f"{text!r} could be day-first or month-first; write 2024-04-01, or use --date-order"
+            )
+        day_first = short[2] == "." if day_first is None else day_first
+    zones = {name: hours * 3600 for name, hours in _ZONE_HOURS.items()}
+    with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
+        # Two defaults that differ in every part expose a date with a part missing.
+        readings = {
+            parser.parse(text, default=default, dayfirst=bool(short and day_first), tzinfos=zones)
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
+        }
+    if len(readings) > 1:
+        raise ValueError("incomplete date")
+    return readings.pop()
+
+
+def _as_iso(match: re.Match[str]) -> str:
+    year, month, day, hour, minute, second = match.groups("0")
+    return f"{year}-{month}-{day} " + (f"{hour}:{minute:0>2}:{second:0>2} " if match[4] else "")

@@ -1,0 +1,40 @@
+"""Starts a worker."""
+
+import os
+import threading
+import time
+from contextlib import suppress
+from dataclasses import replace
+
+from celery.signals import worker_ready
+
+from wirecore.errors import ConfigurationError, UnavailableError
+from wirecore.settings import Settings
+from workers.app import live_queue, make_app, rebuild_queue
+from workers.dispatcher import QueueDispatcher
+from workers.tasks import register_tasks
+
+
+def run_worker(settings: Settings, processes: int) -> None:
+    """Runs until stopped. The processes share the threads, so together they never exceed the cores."""
+    if not settings.redis_url:
+        raise ConfigurationError("a worker needs BABELWIRE_REDIS_URL and BABELWIRE_ELASTICSEARCH_URL")
+    if processes > settings.threads:
+        raise ConfigurationError(f"{processes} processes exceed the {settings.threads} cores; lower --processes")
+    settings = replace(settings, threads=settings.threads // processes)
+    os.environ["TOKENIZERS_PARALLELISM"] = "false"
+    dispatcher = QueueDispatcher(settings)
+    dispatcher.check()
+    app = make_app(settings)
+    register_tasks(app, settings)
+
+    def keep_sweeping() -> None:
+        while True:
+            with suppress(UnavailableError):
+                dispatcher.submit_sweep_if_due()
+            time.sleep(settings.sweep_seconds / 2)
+
+    worker_ready.connect(lambda **_: threading.Thread(target=keep_sweeping, daemon=True).start(), weak=False)
+    options = ["--concurrency", str(processes), "--queues", f"{live_queue(settings)},{rebuild_queue(settings)}"]
+    quiet = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
+    app.worker_main(["--quiet", "worker", "--loglevel", "INFO", *options, *quiet])

@@ -1,0 +1,116 @@
+"""Fixtures for the whole suite: servers, a tiny encoder, and settings for each way to run."""
+
+import os
+import uuid
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import hypothesis
+import pytest
+import redis
+
+from indexer.stores.selection import open_store
+from tests.servers import CannotStartError, ElasticsearchServer, ExternalServer, RedisServer, drop_indices, environment
+from wirecore.settings import Settings
+
+__all__ = ["environment", "running"]
+
+_KEPT_VARIABLES = ("BABELWIRE_CACHE", "BABELWIRE_DATA", "BABELWIRE_TEST_")
+
+hypothesis.settings.register_profile(
+    "quick", derandomize=True, max_examples=50, deadline=None, suppress_health_check=[hypothesis.HealthCheck.too_slow]
+)
+hypothesis.settings.load_profile("quick")
+
+
+@contextmanager
+def running(server_class, **options):
+    """A server of the test's own. Where it cannot start the test skips, but in CI it fails."""
+    try:
+        server = server_class(**options)
+    except CannotStartError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+    with server:
+        yield server
+
+
+def _named_or_own(variable, server_class):
+    if url := os.environ.get(variable):
+        yield ExternalServer(url)
+    else:
+        with running(server_class) as server:
+            yield server
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _without_the_users_settings(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("BABELWIRE_") and not name.startswith(_KEPT_VARIABLES):
+                patch.delenv(name)
+        # With no home at all, a test that forgot its own would write into the user's.
+        patch.setenv("BABELWIRE_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def elasticsearch():
+    """Shared by all tests, so use only its `url`. A test that stops a server starts its own."""
+    yield from _named_or_own("BABELWIRE_TEST_ELASTICSEARCH_URL", ElasticsearchServer)
+
+
+@pytest.fixture(scope="session")
+def redis_server():
+    yield from _named_or_own("BABELWIRE_TEST_REDIS_URL", RedisServer)
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """A model folder whose similarity is roughly the overlap of tokens."""
+    from tests.tiny_encoder import build_tiny_encoder
+
+    return build_tiny_encoder(tmp_path_factory.mktemp("models") / "tiny")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not (folder / "data").is_dir():
+        pytest.skip(f"needs the public news sets in {folder}")
+    return folder
+
+
+@pytest.fixture
+def settings(tmp_path, tiny_model):
+    """The embedded store."""
+    return Settings(home=tmp_path / "home", model=str(tiny_model), threads=1, patience_seconds=120)
+
+
+@pytest.fixture
+def elastic_settings(settings, elasticsearch):
+    own = replace(settings, elasticsearch_url=elasticsearch.url, index_prefix=f"test-{uuid.uuid4().hex[:12]}")
+    yield own
+    drop_indices(own)
+
+
+@pytest.fixture(params=["settings", "elastic_settings"], ids=["embedded", "elasticsearch"])
+def any_settings(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def queue_settings(elastic_settings, redis_server):
+    """Elasticsearch and Redis. The test starts the workers: `with Worker(queue_settings):`."""
+    yield replace(elastic_settings, redis_url=redis_server.url, sweep_seconds=2)
+    with redis.Redis.from_url(redis_server.url) as client:
+        for key in client.scan_iter(f"*{elastic_settings.index_prefix}.*"):
+            client.delete(key)
+
+
+@pytest.fixture
+def store(any_settings):
+    """Each store in turn, created and empty."""
+    with closing(open_store(any_settings)) as opened:
+        opened.create()
+        yield opened

@@ -83,6 +83,4 @@ def _weights(vocabulary, width, random):
         weights[f"{name}.LayerNorm.bias"] = np.zeros(width)
     # Keeps a text with no tokens from having a zero vector.
     weights[f"{layer}.output.LayerNorm.bias"] = random.standard_normal(width) * 0.001
-    # Normalising would blow the special tokens' faint traces up to full size, were it not for this.
-    weights[f"{layer}.attention.self.value.weight"] *= 1e-7
     return {name: weight.astype(np.float32) for name, weight in weights.items()}

@@ -1,0 +1,73 @@
+# One host, no passwords: every published port is on loopback. See docs/deployment.md.
+name: babelwire
+
+x-babelwire: &babelwire
+  build: .
+  init: true
+  restart: unless-stopped
+  environment:
+    BABELWIRE_ELASTICSEARCH_URL: http://elasticsearch:9200
+    BABELWIRE_REDIS_URL: redis://redis:6379/0
+    BABELWIRE_INDEX_PREFIX: ${BABELWIRE_INDEX_PREFIX:-}
+    BABELWIRE_MODEL: ${BABELWIRE_MODEL:-}
+    BABELWIRE_THREADS: ${BABELWIRE_THREADS:-}
+  volumes:
+    - models:/data/models
+    - cache:/cache
+  depends_on:
+    elasticsearch:
+      condition: service_healthy
+    redis:
+      condition: service_healthy
+
+services:
+  elasticsearch:
+    image: elasticsearch:8.19.21
+    restart: unless-stopped
+    environment:
+      discovery.type: single-node
+      xpack.security.enabled: "false"
+      ES_JAVA_OPTS: -Xms${ELASTICSEARCH_HEAP:-1g} -Xmx${ELASTICSEARCH_HEAP:-1g}
+    ports:
+      - 127.0.0.1:9200:9200
+    volumes:
+      - elasticsearch:/usr/share/elasticsearch/data
+    healthcheck:
+      test: [CMD, curl, -fsS, "http://127.0.0.1:9200/_cluster/health?wait_for_status=yellow&timeout=5s"]
+      interval: 10s
+      timeout: 10s
+      retries: 6
+      start_period: 2m
+
+  redis:
+    image: redis:7
+    restart: unless-stopped
+    # When full it refuses new work. Any other policy could evict a whole queue.
+    command: [redis-server, --appendonly, "yes", --maxmemory, 256mb, --maxmemory-policy, noeviction]
+    ports:
+      - 127.0.0.1:6379:6379
+    volumes:
+      - redis:/data
+    healthcheck:
+      test: [CMD-SHELL, redis-cli ping | grep -q PONG]
+      interval: 5s
+      timeout: 3s
+      retries: 6
+
+  worker:
+    <<: *babelwire
+    command: [worker, --processes, "1"]
+    # Time to finish the batch in hand. One that is cut short is found by the next sweep.
+    stop_grace_period: 2m
+    healthcheck:
+      test: [CMD, babelwire, status]
+      interval: 30s
+      timeout: 20s
+      retries: 3
+      start_period: 1m
+
+volumes:
+  elasticsearch:
+  redis:
+  models:
+  cache:

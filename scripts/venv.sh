@@ -1,0 +1,29 @@
+# Sourced by ./run and ./test, which set $root to the checkout.
+
+# ensure_venv [dev]: installs into .venv, unless nothing has changed since the last install.
+# It prints only to stderr, so a command's output can be piped on the first run too.
+ensure_venv() {
+    local extra=${1:-} python=$root/.venv/bin/python stamp=$root/.venv/installed
+    local inputs installed
+    inputs=$root:$(cat "$root/pyproject.toml" "$root/constraints.txt" | cksum)
+    installed=$(cat "$stamp" 2>/dev/null || true)
+    if [[ -x $python && ($installed == "$inputs:$extra" || $installed == "$inputs:dev") ]]; then
+        return
+    fi
+
+    echo "Setting up $root/.venv; the first time takes a few minutes."
+    if ! "$python" -m uv --version >/dev/null 2>&1; then
+        if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+            echo "babelwire needs Python 3.11 or later: install it, and put it on PATH as python3"
+            exit 1
+        fi
+        python3 -m venv "$root/.venv"
+        "$python" -m pip install --quiet --disable-pip-version-check uv
+    fi
+
+    local options=(--python "$python" --constraints constraints.txt --editable ".${extra:+[$extra]}")
+    # Installed commands hold absolute paths, which break when the checkout moves.
+    [[ $installed == "$root":* ]] || options+=(--reinstall)
+    (cd "$root" && UV_HTTP_TIMEOUT=${UV_HTTP_TIMEOUT:-300} "$python" -m uv pip install --quiet "${options[@]}")
+    echo "$inputs:$extra" >"$stamp"
+} >&2

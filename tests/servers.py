@@ -194,6 +194,7 @@ class ElasticsearchServer(Server):
     def _install(self):
         with zipfile.ZipFile(self._archive) as archive:
             archive.extractall(self.folder)
+        (self.folder / "tmp").mkdir()
         for program in (self._home / "bin").iterdir():
             program.chmod(0o755)
         if self.password:
@@ -211,7 +212,7 @@ class ElasticsearchServer(Server):
         variables = {
             "PATH": os.environ["PATH"],
             "HOME": str(self.folder),
-            "ES_TMPDIR": str(self.folder),
+            "ES_TMPDIR": str(self.folder / "tmp"),
             "ES_JAVA_HOME": str(self._java_home),
             "ES_JAVA_OPTS": f"-Xms{self._heap} -Xmx{self._heap}",
         }

@@ -1,0 +1,48 @@
+"""Cross-lingual news search. docs/python.md lists what is public."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from wirecore.errors import (
+    BabelwireError,
+    ConfigurationError,
+    ConflictError,
+    InvalidInputError,
+    ModelError,
+    NotFoundError,
+    UnavailableError,
+)
+
+if TYPE_CHECKING:
+    from babelwire.news_index import NewsIndex
+    from babelwire.results import Comparison, Hit, Hits
+    from indexer.ingest import IngestReport
+    from reranker.explanation import Match
+    from wirecore.article import Article
+    from wirecore.settings import Settings
+
+__all__ = [
+    "Article",
+    "BabelwireError",
+    "Comparison",
+    "ConfigurationError",
+    "ConflictError",
+    "Hit",
+    "Hits",
+    "IngestReport",
+    "InvalidInputError",
+    "Match",
+    "ModelError",
+    "NewsIndex",
+    "NotFoundError",
+    "Settings",
+    "UnavailableError",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, so that the command line starts at once."""
+    if name not in __all__:
+        raise AttributeError(f"module 'babelwire' has no attribute {name!r}")
+    modules = map(import_module, ("babelwire.results", "babelwire.news_index"))
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

@@ -1,0 +1,3 @@
+from babelwire.cli.main import main
+
+main()

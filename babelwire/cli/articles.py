@@ -1,0 +1,56 @@
+"""get, delete, export and status."""
+
+import click
+
+from babelwire.cli.output import json_option, open_index, print_json, print_report, printable
+from wirecore.errors import NotFoundError
+
+
+@click.command()
+@click.argument("id")
+@json_option
+def get(id: str, as_json: bool) -> None:
+    """Show a stored article as it was sent."""
+    fields = open_index().get(id).to_dict()
+    if as_json:
+        print_json([fields])
+        return
+    body = fields.pop("body")
+    fields["codes"] = " ".join(fields["codes"])
+    print_report({name: value for name, value in fields.items() if value}, as_json)
+    click.echo(f"\n{printable(body)}")
+
+
+@click.command()
+@click.argument("ids", nargs=-1, required=True, metavar="ID...")
+@json_option
+def delete(ids: tuple[str, ...], as_json: bool) -> None:
+    """Remove articles. Ingesting the same text again does not bring them back."""
+    deleted = open_index().delete(ids)
+    print_report({"deleted": len(deleted)}, as_json)
+    if missing := set(ids) - set(deleted):
+        raise NotFoundError(f"nothing to delete for {', '.join(sorted(missing))}")
+
+
+@click.command()
+@click.option("--all", "everything", is_flag=True, help="A full backup, with embargoed and withdrawn items.")
+@json_option
+def export(everything: bool, as_json: bool) -> None:
+    """Write every article as JSON Lines, which ingest reads."""
+    print_json(article.to_dict() for article in open_index().export(all=everything))
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show what the index holds, and what is waiting."""
+    state = open_index().status()
+    values = state.to_dict()
+    if not as_json:
+        values["languages"] = ", ".join(f"{lang} {count:,}" for lang, count in state.languages.items()) or None
+        if live := state.generation:
+            values["generation"] = f"{live.name}: {live.model.name}, {live.dimensions} dimensions"
+    print_report(values, as_json)
+
+
+COMMANDS = (get, delete, export, status)

@@ -1,0 +1,32 @@
+"""The `babelwire` command, and how it fails."""
+
+import logging
+import os
+import sys
+
+import click
+
+from babelwire.cli import articles, demo, ingesting, searching, services
+from babelwire.cli.output import WarningHandler, warn
+from wirecore.errors import BabelwireError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="babelwire")
+def cli() -> None:
+    """Cross-lingual news search. Settings come from BABELWIRE_* environment variables."""
+
+
+for module in (articles, demo, ingesting, searching, services):
+    for command in module.COMMANDS:
+        cli.add_command(command)
+
+
+def main() -> None:
+    logging.getLogger("babelwire").addHandler(WarningHandler(logging.WARNING))
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    try:
+        cli(prog_name="babelwire")
+    except (BabelwireError, OSError) as error:
+        warn(f"babelwire: {error}")
+        sys.exit(1)

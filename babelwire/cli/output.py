@@ -1,0 +1,103 @@
+"""Results on stdout, progress and warnings on stderr. News text is shown as text, never as markup or escapes."""
+
+import json
+import logging
+import re
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from wirecore.progress import Progress
+
+if TYPE_CHECKING:
+    from babelwire import NewsIndex
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNBOUNDED_WIDTH = 200
+_SECONDS_BETWEEN_LINES = 15
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
+
+
+def open_index() -> "NewsIndex":
+    from babelwire.news_index import NewsIndex
+
+    return click.get_current_context().with_resource(NewsIndex.open())
+
+
+def printable(text: object) -> str:
+    return _CONTROL.sub(" ", str(text))
+
+
+def warn(message: object) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+class WarningHandler(logging.Handler):
+    """Looks stderr up for each line, because a progress bar replaces it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
+
+
+def print_json(values: Iterable[Mapping[str, Any]]) -> None:
+    for value in values:
+        # These three end a line for some readers.
+        line = re.sub("[\x85\u2028\u2029]", lambda end: json.dumps(end[0])[1:-1], json.dumps(value, ensure_ascii=False))
+        sys.stdout.buffer.write(line.encode(errors="replace") + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Without a header where all its cells are empty."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False, show_header=any(header))
+    for name in header:
+        table.add_column(Text(name), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else _UNBOUNDED_WIDTH).print(table)
+
+
+def print_report(values: Mapping[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json([values])
+    else:
+        print_table(("", ""), [(name.replace("_", " "), value) for name, value in values.items() if value is not None])
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """Bars on a terminal. In a log, a line now and then."""
+    if not sys.stderr.isatty():
+        last_line = time.monotonic()
+
+        def print_line(stage: str, done: int, total: int | None) -> None:
+            nonlocal last_line
+            if time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
+                last_line = time.monotonic()
+                warn(f"{stage}: {done:,}" + (f" of {total:,}" if total else ""))
+
+        yield print_line
+        return
+
+    from rich import progress as rich
+    from rich.console import Console
+
+    columns = ("{task.description}", rich.BarColumn(), rich.MofNCompleteColumn(), rich.TimeRemainingColumn())
+    with rich.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
+        tasks: dict[str, rich.TaskID] = {}
+
+        def move_bar(stage: str, done: int, total: int | None) -> None:
+            if stage not in tasks:
+                tasks[stage] = bars.add_task(stage, total=total, completed=done)
+            bars.update(tasks[stage], completed=done, total=total)
+
+        yield move_bar

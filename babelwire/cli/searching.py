@@ -1,0 +1,111 @@
+"""search, similar and compare."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from babelwire.cli.output import json_option, open_index, print_json, print_table, warn
+from wirecore.errors import InvalidInputError, NotFoundError
+
+if TYPE_CHECKING:
+    from babelwire import Article, Hits, Match, NewsIndex
+
+reranker_option = click.option("--reranker", metavar="NAME", help="none (the kNN order) or smd.")
+_SEARCH_OPTIONS = [
+    click.option("--lang", multiple=True, metavar="CODE", help="Language of the results; repeat it for several."),
+    click.option("--top", default=10, show_default=True, help="How many hits."),
+    reranker_option,
+    click.option("--since", metavar="DATE", help="Published on or after."),
+    click.option("--until", metavar="DATE", help="Published on or before."),
+    click.option("--source", multiple=True, metavar="NAME", help="Only from this source."),
+    click.option("--code", multiple=True, metavar="RIC", help="Only with this instrument code."),
+    click.option("--explain", is_flag=True, help="Show the sentences that match."),
+    click.option("--candidates", type=int, help="How many candidates kNN fetches.  [default: 50]"),
+    json_option,
+]
+
+
+def search_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_SEARCH_OPTIONS):
+        command = option(command)
+    return command
+
+
+@click.command()
+@click.argument("text", nargs=-1, required=True)
+@search_options
+def search(text: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Find articles in any language. TEXT is a query, a headline, or - to read an article from stdin."""
+    print_hits(open_index().search(sys.stdin.read() if text == ("-",) else " ".join(text), **options), as_json)
+
+
+@click.command()
+@click.argument("id")
+@search_options
+def similar(id: str, as_json: bool, **options: Any) -> None:
+    """Find articles close to a stored one."""
+    print_hits(open_index().similar(id, **options), as_json)
+
+
+@click.command()
+@click.argument("a")
+@click.argument("b")
+@reranker_option
+@click.option("--explain", is_flag=True, help="Show the sentences that match.")
+@json_option
+def compare(a: str, b: str, reranker: str | None, explain: bool, as_json: bool) -> None:
+    """Score two articles. Each is an id, a file with one article, or text of several words."""
+    news = open_index()
+    comparison = news.compare(_side(news, a), _side(news, b), reranker=reranker)
+    if as_json:
+        print_json([comparison.to_dict()])
+        return
+    click.echo(f"{comparison.score:.3f} ({comparison.reranker})")
+    if explain:
+        print_table(("", ""), _match_rows(comparison.matches))
+
+
+def print_hits(hits: "Hits", as_json: bool = False) -> None:
+    if as_json:
+        print_json(hit.to_dict() | {"reranker": hits.reranker} for hit in hits)
+        return
+    if not hits:
+        warn("No hits.")
+        return
+    rows: list[tuple[str, ...]] = []
+    for hit in hits:
+        day = f"{hit.article.published:%Y-%m-%d}" if hit.article.published else ""
+        rows.append((f"{hit.score:.3f}", hit.lang, day, hit.id, hit.title or hit.lead[:80]))
+        rows += [("", "", "", *row) for row in _match_rows(hit.matches)]
+    print_table(("score", "lang", "published", "id", "title"), rows)
+
+
+def _match_rows(matches: "tuple[Match, ...]") -> Iterator[tuple[str, str]]:
+    for match in matches:
+        yield f"  {match.weight:.0%}", f"  {match.query_sentence}\n= {match.sentence}"
+
+
+def _side(news: "NewsIndex", given: str) -> "str | Article | dict[str, str]":
+    from indexer.feeds.sources import read_source
+    from indexer.intake import admitted
+    from wirecore.article import Article
+
+    try:
+        return news.get(given).id
+    except NotFoundError:
+        if not os.path.isfile(given):
+            # One ASCII word is far more likely a mistyped id than an article.
+            if given.isascii() and " " not in given:
+                raise
+            return {"body": given}
+    items = admitted(read_source(given))
+    article = next(items, None)
+    if not isinstance(article, Article) or next(items, None):
+        raise InvalidInputError(f"{given} must hold exactly one article; see: babelwire ingest --dry-run {given}")
+    return article
+
+
+COMMANDS = (search, similar, compare)

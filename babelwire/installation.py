@@ -1,0 +1,66 @@
+"""The parts that the settings call for, wired together."""
+
+import logging
+from functools import cached_property
+from pathlib import Path
+
+from babelwire.search import Searcher
+from embedder.encoder import Encoders
+from embedder.model_files import ModelRef, identify_model
+from indexer.article_log import ArticleLog
+from indexer.catalog import Generation, read_catalog, require_catalog, start_catalog
+from indexer.dispatch import Dispatcher, LocalDispatcher
+from indexer.stores.selection import open_store
+from indexer.sync import Synchronizer
+from reranker.registry import Rerankers
+from wirecore.settings import DEFAULT_MODEL, Settings
+
+log = logging.getLogger("babelwire")
+
+
+class Installation:
+    """Making one contacts no server and loads no model."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.store = open_store(settings)
+        self.log = ArticleLog(self.store)
+        self.encoders = Encoders(settings.engine, settings.threads)
+        self.rerankers = Rerankers(settings, self.encoders)
+        self.searcher = Searcher(self.store, self.rerankers)
+        self._has_compared_models = False
+
+    @cached_property
+    def dispatcher(self) -> Dispatcher:
+        if not self.settings.redis_url:
+            return LocalDispatcher(Synchronizer(self.store, self.encoders))
+        from workers.dispatcher import QueueDispatcher
+
+        return QueueDispatcher(self.settings)
+
+    def live_generation(self, create: bool = False) -> Generation:
+        """Read afresh on every call, so that a switch needs no restart."""
+        if create and not read_catalog(self.store):
+            start_catalog(self.store, self.new_generation(self._configured_model))
+        generation = require_catalog(self.store).live
+        self._warn_of_another_model(generation.model)
+        return generation
+
+    def live_model(self) -> ModelRef:
+        """The index's encoder or, where there is no index, the one that it would get."""
+        return self.live_generation().model if read_catalog(self.store) else self._configured_model
+
+    def new_generation(self, model: ModelRef) -> Generation:
+        return Generation.new(model, self.encoders.get(model).encode(["dimensions"]).shape[1])
+
+    @cached_property
+    def _configured_model(self) -> ModelRef:
+        return identify_model(self.settings.model or DEFAULT_MODEL)
+
+    def _warn_of_another_model(self, model: ModelRef) -> None:
+        asked, compared, self._has_compared_models = self.settings.model, self._has_compared_models, True
+        if asked and not compared and model.name not in (asked, str(Path(asked).expanduser().resolve())):
+            log.warning(
+                "This index keeps its model %s, although the settings name %s. To change it: babelwire reindex --model %s",
+                *(model.name, asked, asked),
+            )

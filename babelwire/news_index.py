@@ -1,0 +1,176 @@
+"""The Python API."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+from babelwire.installation import Installation
+from babelwire.query import Query, SearchOptions
+from babelwire.results import Comparison, Hits
+from babelwire.status import Status
+from embedder.document import Document, encode_documents
+from embedder.engines.base import Role
+from embedder.language import identify
+from embedder.model_files import ModelRef
+from embedder.preparation import news_sample, prepare
+from indexer.catalog import Generation
+from indexer.dispatch import batches, sweep
+from indexer.feeds.items import Item, Problem
+from indexer.feeds.sources import read_source
+from indexer.ingest import IngestReport, IngestRun
+from indexer.intake import admitted
+from indexer.record import Record
+from reranker.registry import checked_name
+from wirecore.article import MAX_CHARACTERS, Article, storable
+from wirecore.errors import InvalidInputError, NotFoundError, UnavailableError
+from wirecore.progress import Progress, silent
+from wirecore.settings import Settings
+from wirecore.times import now
+
+Given = Article | Mapping[str, Any]
+Source = str | PathLike[str]
+
+
+class NewsIndex:
+    """Safe to share between threads. Every expected failure is a BabelwireError."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.installation = Installation(settings)
+
+    @classmethod
+    def open(cls, home: Source | None = None, *, model: str | None = None) -> Self:
+        """What is not given comes from the environment. `model` applies to a new index only."""
+        given = {"home": home, "model": model and str(model)}
+        return cls(Settings.from_environment(**{name: value for name, value in given.items() if value}))
+
+    def close(self) -> None:
+        self.installation.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def ingest(
+        self,
+        articles: Given | Source | Iterable[Given | Source],
+        *,
+        wait: bool = True,
+        progress: Progress = silent,
+        on_problem: Callable[[Problem], None] | None = None,
+    ) -> IngestReport:
+        """Takes articles, files and folders. Returns once they are searchable or, without `wait`, stored.
+
+        A faulty article does not raise: it is counted and listed in the report.
+        """
+        parts = self.installation
+        if wait:
+            parts.dispatcher.check()
+        items = admitted(_items(articles))
+        # So that a mistyped path does not create an index, or download a model.
+        problems: list[Problem] = []
+        for first in items:
+            if isinstance(first, Article):
+                parts.live_generation(create=True)
+                items = chain([first], items)
+                break
+            problems.append(first)
+        if wait and parts.dispatcher.is_local:
+            sweep(parts.log, parts.dispatcher, now())
+        run = IngestRun(parts.store, parts.dispatcher, parts.settings.patience_seconds, progress, on_problem)
+        return run.run(chain(problems, items), wait)
+
+    def search(self, text: str, **options: Unpack[SearchOptions]) -> Hits:
+        """`text` is a query, a headline or a whole article. `lang` selects the language of the results."""
+        query, generation = Query.from_options(**options), self.installation.live_generation()
+        if len(text) > MAX_CHARACTERS["body"]:
+            raise InvalidInputError(f"the query has {len(text):,} characters; the limit is {MAX_CHARACTERS['body']:,}")
+        document = self._encoded(generation.model, Article("", body=storable(text)), "query")
+        return self.installation.searcher.search(generation, document, query)
+
+    def similar(self, id: str, **options: Unpack[SearchOptions]) -> Hits:
+        """Articles close to a stored one, and never that one."""
+        query, generation = Query.from_options(**options), self.installation.live_generation()
+        query = replace(query, filters=replace(query.filters, excluded_id=id))
+        return self.installation.searcher.search(generation, self._stored(generation, id), query)
+
+    def compare(self, first: str | Given, second: str | Given, *, reranker: str | None = None) -> Comparison:
+        """Each side is an id or an article. Two articles need no index."""
+        name, parts = checked_name(reranker), self.installation
+        generation = parts.live_generation() if isinstance(first, str) or isinstance(second, str) else None
+        model = generation.model if generation else parts.live_model()
+
+        def document(side: Any) -> Document:
+            if generation and isinstance(side, str):
+                return self._stored(generation, side)
+            return self._encoded(model, Article.from_dict(_fields(side)), "document")
+
+        return parts.searcher.compare(model, document(first), document(second), name)
+
+    def get(self, id: str) -> Article:
+        """Raises NotFoundError also for an article that is withdrawn or under embargo."""
+        return self._visible_record(id).article
+
+    def delete(self, ids: str | Iterable[str]) -> list[str]:
+        """Takes effect at once. Returns the ids that were there to delete."""
+        deleted = []
+        for batch in batches([ids] if isinstance(ids, str) else ids, 500):
+            found = self.installation.log.delete([storable(id) for id in batch if id])
+            deleted += found
+            # The log already hides them, and a sweep clears their vectors if this fails.
+            with suppress(UnavailableError):
+                if found:
+                    self.installation.dispatcher.submit(found)
+        return deleted
+
+    def export(self, *, all: bool = False) -> Iterator[Article]:
+        """Every visible article. With `all`, a backup: what `ingest` needs to rebuild the whole log."""
+        if not all:
+            return self.installation.log.visible_articles()
+        return (message for page in self.installation.log.pages() for record in page for message in _backup(record))
+
+    def status(self) -> Status:
+        return Status.of(self.installation.store)
+
+    def _visible_record(self, id: str) -> Record:
+        record = self.installation.store.read_log([storable(id)]).get(id) if id else None
+        if not (record and record.is_visible):
+            raise NotFoundError(f"there is no article {id[:600]!r}, or it is withdrawn or under embargo")
+        return record
+
+    def _stored(self, generation: Generation, id: str) -> Document:
+        record = self._visible_record(id)
+        entry = self.installation.store.read_entries(generation.name, [id]).get(id)
+        if entry and entry.document and entry.revision == record.revision:
+            return entry.document
+        return self._encoded(generation.model, record.article, "document")
+
+    def _encoded(self, model: ModelRef, article: Article, role: Role) -> Document:
+        if not (sample := news_sample(article.title, article.body)):
+            raise InvalidInputError("the text has no words to search by")
+        text = prepare(article.title, article.body, identify(sample, article.lang))
+        return encode_documents(self.installation.encoders.get(model), [text], role)[0]
+
+
+def _fields(article: Given) -> Mapping[str, Any]:
+    return article.to_dict() if isinstance(article, Article) else article
+
+
+def _items(given: Given | Source | Iterable[Given | Source]) -> Iterator[Item | Problem]:
+    several = [given] if isinstance(given, Article | Mapping | str | PathLike) else given
+    for number, each in enumerate(several, 1):
+        if isinstance(each, str | PathLike):
+            yield from read_source(each if isinstance(each, str) else Path(each))
+        else:
+            yield Item(f"item {number}", _fields(each))
+
+
+def _backup(record: Record) -> tuple[Article, ...]:
+    if record.article.status in ("canceled", "deleted"):
+        return (replace(record.messages[-1], digests=record.digests),)
+    return record.messages

@@ -1,0 +1,79 @@
+"""A search's options, checked."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import Self, TypedDict, Unpack
+
+from embedder.language import language_code
+from indexer.stores.base import Filters
+from reranker.registry import checked_name
+from wirecore.article import storable
+from wirecore.errors import InvalidInputError
+from wirecore.times import parse_end_time, parse_time
+
+MAX_TOP = 1000
+MAX_CANDIDATES = 2000
+DEFAULT_CANDIDATES = 50
+_MAX_FILTER_VALUES = 200
+
+Names = str | Iterable[str] | None
+
+
+class SearchOptions(TypedDict, total=False):
+    """The keywords of `search` and `similar`. docs/search.md describes them."""
+
+    lang: Names
+    top: int
+    reranker: str | None
+    since: str | date | None
+    until: str | date | None
+    source: Names
+    code: Names
+    explain: bool
+    candidates: int | None
+
+
+@dataclass(frozen=True)
+class Query:
+    filters: Filters
+    top: int
+    reranker: str
+    explain: bool
+    candidates: int
+
+    @classmethod
+    def from_options(cls, **options: Unpack[SearchOptions]) -> Self:
+        if unknown := options.keys() - SearchOptions.__optional_keys__:
+            raise TypeError(f"unknown search option {min(unknown)!r}")
+        since, until = options.get("since"), options.get("until")
+        filters = Filters(
+            languages=_languages(options.get("lang")),
+            since=parse_time(since) if since else None,
+            until=parse_end_time(until) if until else None,
+            sources=_names(options.get("source")),
+            codes=tuple(code.strip("<>") for code in _names(options.get("code"))),
+        )
+        if filters.since and filters.until and filters.since > filters.until:
+            raise InvalidInputError("since is later than until, so nothing could match")
+        top = _within("top", options.get("top", 10), 1, MAX_TOP)
+        candidates = options.get("candidates")
+        candidates = DEFAULT_CANDIDATES if candidates is None else _within("candidates", candidates, 1, MAX_CANDIDATES)
+        return cls(filters, top, checked_name(options.get("reranker")), options.get("explain", False), candidates)
+
+
+def _within(name: str, number: int, least: int, most: int) -> int:
+    if not isinstance(number, int) or not least <= number <= most:
+        raise InvalidInputError(f"{name} must be a whole number from {least} to {most:,}")
+    return number
+
+
+def _names(given: Names) -> tuple[str, ...]:
+    names = tuple(storable(name).strip() for name in ([given] if isinstance(given, str) else given or ()))
+    if len(names) > _MAX_FILTER_VALUES:
+        raise InvalidInputError(f"a filter takes at most {_MAX_FILTER_VALUES} values")
+    return tuple(filter(None, names))
+
+
+def _languages(given: Names) -> tuple[str, ...]:
+    return tuple(map(language_code, _names(",".join(_names(given)).split(","))))

@@ -1,0 +1,1 @@
+"""Orders candidates. It never reads the store."""

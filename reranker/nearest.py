@@ -1,0 +1,19 @@
+"""`none`: the kNN order."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from embedder.document import Document
+from embedder.vectors import Floats
+from reranker.base import Context
+
+
+class Nearest:
+    """The cosine between the query and the candidate's own vector or best passage."""
+
+    def __init__(self, context: Context) -> None:
+        pass
+
+    def score(self, query: Document, candidates: Sequence[Document]) -> Floats:
+        return np.array([(candidate.search_vectors() @ query.vector).max() for candidate in candidates]).clip(-1, 1)

@@ -41,7 +41,8 @@ _SIGN_OFF = re.compile(
     re.MULTILINE,
 )
 _SIGN_OFF_REACH = 1500
-_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffd]")
+_MAX_SIGN_OFFS = 20
+_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffd]")
 _WRAP_WIDTHS = range(50, 101)
 _LINE_END = re.compile(r"""[.!?。！？؟]["'”’」』)）]*$""")
 _LINE_START = re.compile(r"\s|[*•・■●◎-] ?")
@@ -62,7 +63,9 @@ def clean_paragraphs(body: str) -> list[str]:
     body = _ADVISORY.sub("", _without_markers(body)).rstrip()
     if dateline := _DATELINE.search(body, 0, _DATELINE_REACH):
         body = _BYLINE.sub("", body[: dateline.start()]) + body[dateline.end() :]
-    while sign_off := _SIGN_OFF.search(body, max(0, len(body) - _SIGN_OFF_REACH)):
+    for _ in range(_MAX_SIGN_OFFS):
+        if not (sign_off := _SIGN_OFF.search(body, max(0, len(body) - _SIGN_OFF_REACH))):
+            break
         body = body[: sign_off.start()].rstrip()
     return [" ".join(paragraph.split()) for paragraph in _unwrapped(body.splitlines()) if paragraph.strip()]
 

@@ -1,12 +1,12 @@
-"""Which language a text is in: the feed's tag, unless the script says otherwise."""
+"""Which language a text is in: the feed's tag, unless the text plainly says otherwise."""
 
 import re
 import unicodedata
 from collections import Counter
 from functools import cache
+from typing import Any
 
 import regex
-from lingua import IsoCode639_1, IsoCode639_3, Language, LanguageDetector, LanguageDetectorBuilder
 
 from wirecore.errors import InvalidInputError
 
@@ -27,22 +27,33 @@ _LANGUAGES_BY_SCRIPT = {
 _NEVER_LATIN = set(" ".join(_LANGUAGES_BY_SCRIPT.values()).split()) - {"sr", "uz", "ku", "kk"}
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _SCRIPTS = {name: regex.compile(rf"\p{{{name}}}") for name in ("Latin", *_LANGUAGES_BY_SCRIPT)}
-# A headline gives too little evidence to choose among all 75 languages.
-_COMMON = "en de es fr it pl tr pt nl sv id vi ru uk ar fa"
+_OTHER_SCRIPT = regex.compile(
+    r"[^\P{L}\p{Common}\p{Hiragana}\p{Katakana}" + "".join(pattern.pattern for pattern in _SCRIPTS.values()) + "]"
+)
+# A headline gives too little evidence to choose among a hundred languages.
+_COMMON = frozenset("en de es fr it pl tr pt nl sv id vi ru uk ar fa he hi".split())
+# Added to the log-likelihood of English, the usual language of a text that is little more than a name.
+_ENGLISH_HEAD_START = 3
+# To override a tag in its own script: the letters needed, and the lead in log-likelihood a letter.
+_LETTERS_TO_OVERRIDE = 200
+_UNMISTAKABLE_LEAD = 0.7
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
-_ALIASES = {"jp": "ja", "cn": "zh", "ger": "de", "fre": "fr", "chi": "zh", "nb": "no", "nn": "no"}
+_ALIASES = {"jp": "ja", "cn": "zh"}
 
 
 def primary_subtag(tag: str | None) -> str | None:
     """ "en" from "EN", "en_US", "eng" or "English". None where the tag names no language."""
     tag = (tag or "").strip().lower()
-    if not (match := _TAG.fullmatch(tag)):
-        named = (language for language in Language.all() if language.name.lower() == tag)
-        return next((language.iso_code_639_1.name.lower() for language in named), None)
-    code = match[1]
-    if len(code) == 3 and hasattr(IsoCode639_3, code.upper()):
-        code = Language.from_iso_code_639_3(IsoCode639_3.from_str(code)).iso_code_639_1.name.lower()
-    return None if code in (UNKNOWN, "mul", "zxx") else _ALIASES.get(code, code)
+    code = match[1] if (match := _TAG.fullmatch(tag)) else None
+    if not tag or code in (UNKNOWN, "mul", "zxx"):
+        return None
+    if code and len(code) == 2:
+        return _ALIASES.get(code, code)
+
+    from iso639 import Lang, is_language
+
+    name = code or tag.title()
+    return (Lang(name).pt1 if is_language(name) else None) or code
 
 
 def language_code(name: str) -> str:
@@ -61,17 +72,22 @@ def identify(text: str, tag: str | None = None) -> str:
     # One such character says as much as a short word, and these languages quote Latin names freely.
     counts["Han"] = 4 * (counts["Han"] + kana)
     counts["Hangul"] *= 4
+    counts["other"] = len(_OTHER_SCRIPT.findall(sample))
     script, letters = counts.most_common(1)[0]
     if not letters:
-        return declared or _detect(sample)
+        return declared or UNKNOWN
+    if script == "other":
+        return declared if declared and declared not in _COMMON | _NEVER_LATIN else _detect(sample, script)
     if script == "Han":
         return "ja" if kana * 40 >= letters else _japanese_or_chinese(sample, declared)
     if script != "Latin":
-        return declared if declared in _LANGUAGES_BY_SCRIPT[script].split() else _detect(sample)
+        return declared if declared in _LANGUAGES_BY_SCRIPT[script].split() else _detect(sample, script)
     own_script = sum(counts[name] for name, codes in _LANGUAGES_BY_SCRIPT.items() if declared in codes.split())
-    if declared and (declared not in _NEVER_LATIN or own_script * 10 >= letters):
+    if declared and own_script * 10 >= letters:
         return declared
-    return _detect(sample)
+    if not declared or declared in _NEVER_LATIN:
+        return _detect(sample, script)
+    return _unmistakable_rival(sample, declared, letters) or declared
 
 
 def _japanese_or_chinese(sample: str, declared: str | None) -> str:
@@ -88,20 +104,43 @@ def _japanese_or_chinese(sample: str, declared: str | None) -> str:
     return "ja" if len(han) <= 20 else "zh"
 
 
-def _detect(sample: str) -> str:
-    latin_or_shared = regex.search(r"[\p{Latin}\p{Cyrillic}\p{Arabic}]", sample)
-    detector = _detector(common_only=len(sample) < _SHORT_TEXT and bool(latin_or_shared))
-    ranked = detector.compute_language_confidence_values(sample.lower())
-    # Rounded, because the sums behind a confidence run in no fixed order.
-    scores = {value.language.iso_code_639_1.name.lower(): round(value.value, 6) for value in ranked}
-    if len(sample) < _SHORT_TEXT and "en" in scores:
-        scores["en"] *= 2
-    best = max(sorted(scores), key=scores.__getitem__)
-    return _ALIASES.get(best, best) if scores[best] else UNKNOWN
+def _detect(sample: str, script: str) -> str:
+    scores = _log_likelihoods(sample)
+    if script == "Latin":
+        candidates = scores.keys() - _NEVER_LATIN
+    elif script == "other":
+        candidates = scores.keys() - _NEVER_LATIN - _COMMON
+    else:
+        candidates = scores.keys() & _LANGUAGES_BY_SCRIPT[script].split()
+    if len(sample) < _SHORT_TEXT:
+        candidates = candidates & _COMMON or candidates
+        scores["en"] += _ENGLISH_HEAD_START
+    return max(sorted(candidates), key=scores.__getitem__)
+
+
+def _unmistakable_rival(sample: str, declared: str, letters: int) -> str | None:
+    """Each half must agree, so that a foreign headline or quotation does not decide."""
+    if letters < _LETTERS_TO_OVERRIDE:
+        return None
+    rivals = set()
+    for half in (sample[: len(sample) // 2], sample[len(sample) // 2 :]):
+        scores = _log_likelihoods(half)
+        best = max(sorted(scores.keys() - _NEVER_LATIN), key=scores.__getitem__)
+        own = scores.get("nb" if declared == "no" else declared)
+        if own is None or scores[best] - own < _UNMISTAKABLE_LEAD * letters / 2:
+            return None
+        rivals.add(best)
+    return rivals.pop() if len(rivals) == 1 else None
+
+
+def _log_likelihoods(sample: str) -> dict[str, float]:
+    ranked = _identifier().rank(sample.lower() if len(sample) < _SHORT_TEXT or sample.isupper() else sample)
+    # Its three-letter labels are mostly dialects, and its "no" is Bokmål.
+    return {"nb" if code == "no" else code: score for code, score in ranked if len(code) == 2}
 
 
 @cache
-def _detector(*, common_only: bool) -> LanguageDetector:
-    if common_only:
-        return LanguageDetectorBuilder.from_iso_codes_639_1(*map(IsoCode639_1.from_str, _COMMON.split())).build()
-    return LanguageDetectorBuilder.from_all_languages().build()
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)

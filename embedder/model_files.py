@@ -13,6 +13,7 @@ from wirecore.files import cache_folder, write_atomically
 # Documentation, and copies of the weights for other runtimes.
 _IRRELEVANT = ["onnx/*", "openvino/*", "eval/*", ".*", "*/.*", "LICENSE*", "training.json"]
 _IRRELEVANT += [f"*.{suffix}" for suffix in ("md", "onnx", "h5", "ot", "msgpack", "gguf", "png", "jpg")]
+_MARKERS = ("modules.json", "config.json")
 
 
 @dataclass(frozen=True)
@@ -49,33 +50,49 @@ def locate(name: str, revision: str | None = None) -> Path:
     if path.is_absolute() or name.startswith("."):
         raise ModelError(f"the model folder {name} is not on this machine; copy or mount it at that path")
 
-    from huggingface_hub import list_repo_files, snapshot_download
-
     repository = name if "/" in name else f"sentence-transformers/{name}"
     try:
-        cached = Path(snapshot_download(repository, revision=revision, local_files_only=True, allow_patterns="*.none"))
-        if (_download_record(cached)).exists():
-            return cached
-    except (OSError, ValueError):
-        pass
-    try:
-        has_safetensors = "model.safetensors" in list_repo_files(repository, revision=revision)
-        ignored = [*_IRRELEVANT, "pytorch_model.bin"] if has_safetensors else _IRRELEVANT
-        folder = Path(snapshot_download(repository, revision=revision, ignore_patterns=ignored))
+        return _cached_snapshot(repository, revision) or _download(repository, revision)
     except Exception as error:  # The hub client's errors have no common base.
         raise ModelError(f"cannot download the model {name}: {first_line(error)}") from error
-    write_atomically(_download_record(folder), b"")
-    return folder
 
 
 def fingerprint(folder: Path) -> str:
     """Covers weights, tokenizer, pooling, prompts and text preparation, but not the engine."""
-    files = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if path.is_file()}
-    ignored = [*_IRRELEVANT, "pytorch_model.bin"] if "model.safetensors" in files else _IRRELEVANT
-    files = {name: path for name, path in files.items() if not any(fnmatch(name, glob) for glob in ignored)}
-    if not files.keys() & {"modules.json", "config.json"}:
+    names = _relevant([path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()])
+    if not any(name in names for name in _MARKERS):
         raise ModelError(f"{folder} is not a model folder: it has no modules.json or config.json")
-    return _digest([PREPARATION_VERSION, {name: _file_digest(path) for name, path in files.items()}])
+    return _digest([PREPARATION_VERSION, {name: _file_digest(folder / name) for name in names}])
+
+
+def _relevant(names: list[str]) -> list[str]:
+    ignored = [*_IRRELEVANT, "pytorch_model.bin"] if "model.safetensors" in names else _IRRELEVANT
+    return [name for name in names if not any(fnmatch(name, glob) for glob in ignored)]
+
+
+def _cached_snapshot(repository: str, revision: str | None) -> Path | None:
+    from huggingface_hub import is_offline_mode, try_to_load_from_cache
+
+    for marker in _MARKERS:
+        if isinstance(path := try_to_load_from_cache(repository, marker, revision=revision), str):
+            snapshot = Path(path).parent
+            return snapshot if _download_record(snapshot).exists() or is_offline_mode() else None
+    return None
+
+
+def _download(repository: str, revision: str | None) -> Path:
+    """File by file, because a snapshot download shows a progress bar even when it fetches nothing."""
+    from huggingface_hub import hf_hub_download, list_repo_files
+
+    names = _relevant(list_repo_files(repository, revision=revision))
+    marker = next((name for name in _MARKERS if name in names), None)
+    if marker is None:
+        raise ModelError("it has no modules.json or config.json")
+    snapshot = Path(hf_hub_download(repository, marker, revision=revision)).parent
+    for name in names:
+        hf_hub_download(repository, name, revision=snapshot.name)
+    write_atomically(_download_record(snapshot), b"")
+    return snapshot
 
 
 def _download_record(snapshot: Path) -> Path:

@@ -25,7 +25,7 @@ _OPENERS = frozenset(
     " When While After Meanwhile Shares".split()
 )
 _BEFORE_NUMBERS = frozenset(["no", "nos", "fig", "vol", "art", "pp"])
-_ORDINAL_LANGUAGES = frozenset(["de", "tr", "pl", "cs", "da", "no", "fi", "hu"])
+_ORDINAL_LANGUAGES = frozenset(["de", "tr", "pl", "cs", "da", "no", "nb", "nn", "fi", "hu"])
 _CLOSERS = {"「": "」", "『": "』", "（": "）", "“": "”"}
 _QUOTE_MARK = re.compile("[「」『』（）“”]")
 _LONGEST_QUOTE = 200

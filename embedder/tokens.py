@@ -9,6 +9,8 @@ import regex
 
 _WORD = regex.compile(r"\d+(?:[.,]\d+)*|\p{Han}|(?:(?!\p{Han})[\p{L}\p{M}])(?:(?!\p{Han})[\p{L}\p{M}\d])*")
 _HAS_WORD = regex.compile(r"[\p{L}\d]")
+# MeCab stops at a NUL, and a lone surrogate has no UTF-8.
+_UNREADABLE = regex.compile(r"[\0\p{Cs}]")
 # MeCab crashes on very long input, and is slower than linear well before that.
 _JAPANESE_PIECE = 2000
 
@@ -18,9 +20,9 @@ _tagger_lock = threading.Lock()
 
 def words(text: str, lang: str) -> list[str]:
     """In order, in NFKC, with their letter case."""
-    text = unicodedata.normalize("NFKC", text).replace("\0", " ")
+    text = _UNREADABLE.sub(" ", unicodedata.normalize("NFKC", text))
     if lang != "ja":
-        return _WORD.findall(text)
+        return list(_WORD.findall(text))
     with _tagger_lock:
         pieces = [_tagger().parse(text[at : at + _JAPANESE_PIECE]) for at in range(0, len(text), _JAPANESE_PIECE)]
     return [word for piece in pieces for word in piece.split() if _HAS_WORD.search(word)]
@@ -36,7 +38,8 @@ def content_words(text: str, lang: str) -> list[str]:
 def stop_words(lang: str) -> frozenset[str]:
     import stopwordsiso
 
-    return frozenset(word for word in stopwordsiso.stopwords(lang) if not word.isdigit())
+    listed_as = "no" if lang in ("nb", "nn") else lang
+    return frozenset(word for word in stopwordsiso.stopwords(listed_as) if not word.isdigit())
 
 
 @cache

@@ -66,8 +66,11 @@ def _convert_once(name: str, source: Path, target: Path) -> None:
         draft = target.with_suffix(".draft")
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
-        command = [sys.executable, "-m", "embedder.engines.conversion", str(source), str(draft)]
-        result = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL, check=False)
+        command = [sys.executable, "-m", "embedder.engines.conversion", str(source), str(draft.resolve())]
+        # Python imports from the working folder first, and the user's may hold anything.
+        result = subprocess.run(
+            command, cwd=Path(__file__).parents[2], capture_output=True, text=True, stdin=subprocess.DEVNULL
+        )
         if result.returncode:
             reason = result.stderr.strip().rpartition("\n")[2] or f"exit status {result.returncode}"
             raise ModelError(f"cannot convert {name}: {reason}")

@@ -16,7 +16,7 @@ from wirecore.errors import ModelError, first_line
 
 
 def load_model(folder: Path, device: str) -> SentenceTransformer:
-    transformers_logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    transformers_logging.disable_progress_bar()
     try:
         # Left alone, some models load in bfloat16, which most processors only emulate.
         model = SentenceTransformer(str(folder), device=device, model_kwargs={"dtype": torch.float32})

@@ -60,7 +60,5 @@ class Installation:
     def _warn_of_another_model(self, model: ModelRef) -> None:
         asked, compared, self._has_compared_models = self.settings.model, self._has_compared_models, True
         if asked and not compared and model.name not in (asked, str(Path(asked).expanduser().resolve())):
-            log.warning(
-                "This index keeps its model %s, although the settings name %s. To change it: babelwire reindex --model %s",
-                *(model.name, asked, asked),
-            )
+            cure = f"babelwire reindex --model {asked}"
+            log.warning("This index keeps its model %s, not %s. To change it, run: %s", model.name, asked, cure)

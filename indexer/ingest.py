@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from indexer.article_log import ArticleLog
-from indexer.catalog import require_catalog
+from indexer.catalog import read_catalog
 from indexer.dispatch import BATCH_ARTICLES, Dispatcher, batches
 from indexer.feeds.items import Problem
 from indexer.stores.base import Store
@@ -135,6 +135,6 @@ class IngestRun:
         self._progress("Ingesting", self._read - len(self._waiting), self._total)
 
     def _refresh(self) -> None:
-        catalog = require_catalog(self._store)
-        for generation in filter(None, (catalog.active, catalog.mirror)):
-            self._store.refresh(generation)
+        if catalog := read_catalog(self._store):
+            for generation in filter(None, (catalog.active, catalog.mirror)):
+                self._store.refresh(generation)

@@ -4,7 +4,7 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, BinaryIO
 
 from indexer.feeds.items import Item, Problem
 from indexer.feeds.json_values import json_values
@@ -17,7 +17,7 @@ def is_json(head: bytes) -> bool:
     return bool(_START.match(head.decode(json.detect_encoding(head), "ignore")))
 
 
-def read_json(stream: io.BufferedReader, head: bytes) -> Iterator[Item | Problem]:
+def read_json(stream: BinaryIO, head: bytes) -> Iterator[Item | Problem]:
     text = io.TextIOWrapper(stream, json.detect_encoding(head), "surrogateescape")
     for found in json_values(text):
         yield from [found] if isinstance(found, Problem) else _items(*found)

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import BinaryIO
 
 from indexer.feeds.items import Item, Problem
 from wirecore.errors import InvalidInputError
@@ -22,7 +23,7 @@ def is_reuters21578(head: bytes) -> bool:
     return head.lstrip().startswith(b"<") and bool(_START.search(head))
 
 
-def read_reuters21578(stream: io.BufferedReader) -> Iterator[Item | Problem]:
+def read_reuters21578(stream: BinaryIO) -> Iterator[Item | Problem]:
     text = io.TextIOWrapper(stream, "latin-1")
     lines: list[str] = []
     position, size = "", 0

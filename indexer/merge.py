@@ -50,23 +50,43 @@ def _merged_messages(current: Record | None, incoming: Article) -> tuple[Article
     if incoming.status == "canceled":
         return (_without_text(incoming),)
     if incoming.status == "deleted":
-        is_stale = latest.status == "deleted" or _compare(incoming, latest) < 0
+        order = _compare(incoming, latest)
+        is_stale = order < 0 or (order == 0 and latest.status == "deleted")
         return current.messages if is_stale else (_without_text(incoming),)
     if latest.status == "deleted":
-        order = _compare(incoming, latest)
-        is_new_text = not _same_version(incoming, latest) and incoming.digest not in current.digests
-        return (incoming,) if incoming.has_text and (order > 0 or (order == 0 and is_new_text)) else current.messages
+        return (incoming,) if _undoes_delete(incoming, latest, current.digests) else current.messages
 
     if any(_same_version(incoming, known) and incoming.part == known.part for known in current.messages):
         return current.messages
     # The sort is stable, so with nothing to go by, the later arrival wins.
-    others = [known for known in current.messages if known != incoming]
-    messages = _still_relevant(sorted([*others, incoming], key=cmp_to_key(_compare)))
+    others = [known for known in current.messages if not _is_repeat(incoming, known)]
+    messages = _still_relevant(sorted([*others, incoming], key=cmp_to_key(_reading_order)))
     # Agencies reset the creation time on each version.
-    dates = [message.published for message in (*others, incoming) if message.published]
+    dates = [message.published for message in (*current.messages, incoming) if message.published]
     if dates and (incoming.version is not None or incoming.updated):
         messages = [replace(message, published=min(dates)) for message in messages]
     return tuple(messages)
+
+
+def _undoes_delete(incoming: Article, tombstone: Article, digests: tuple[str, ...]) -> bool:
+    if not incoming.has_text:
+        return False
+    if incoming.digest in digests:
+        # Another publication date alone does not make the deleted text newer.
+        return _compare(replace(incoming, published=None), tombstone) > 0
+    return _compare(incoming, tombstone) >= 0 and not _same_version(incoming, tombstone)
+
+
+def _is_repeat(incoming: Article, known: Article) -> bool:
+    """A stored message may have been given an earlier version's publication time."""
+    return known == (replace(incoming, published=known.published) if incoming.updated else incoming)
+
+
+def _reading_order(first: Article, second: Article) -> int:
+    """Within one version, a notice or an addition follows the text that it applies to."""
+    if _same_version(first, second):
+        return (first.part != "whole") - (second.part != "whole")
+    return _compare(first, second)
 
 
 def _still_relevant(messages: list[Article]) -> list[Article]:

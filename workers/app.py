@@ -23,6 +23,9 @@ def rebuild_queue(settings: Settings) -> str:
 def make_app(settings: Settings) -> Celery:
     app = Celery("babelwire", broker=settings.redis_url, set_as_current=False)
     app.conf.update(
+        # These outrank CELERY_BROKER_URL, which may be set for another application.
+        broker_read_url=settings.redis_url,
+        broker_write_url=settings.redis_url,
         task_default_queue=live_queue(settings),
         task_ignore_result=True,
         task_acks_late=True,

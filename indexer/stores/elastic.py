@@ -25,6 +25,7 @@ Json = dict[str, Any]
 
 _BULK_BYTES = 5_000_000
 _MAX_NEIGHBOURS = 10_000
+_NO_SHARD = "no_shard_available_action_exception"
 
 
 class ElasticStore:
@@ -112,6 +113,8 @@ class ElasticStore:
         return {found["_id"]: _entry(found) for found in self._get(self._alias(generation), ids, source=documents)}
 
     def find(self, generation: str, lookups: Sequence[Lookup]) -> list[Entry]:
+        if not lookups:
+            return []
         header = {"allow_partial_search_results": False}
         searches = [part for lookup in lookups for part in (header, _search(lookup))]
         with translated_errors(self._url):
@@ -144,7 +147,13 @@ class ElasticStore:
             except BadRequestError as error:
                 if error.error != "resource_already_exists_exception":
                     raise
-                self._client.cluster.health(index=f"{alias}.data", wait_for_status="yellow")
+                self._wait_for_shards(alias)
+
+    def _wait_for_shards(self, index: str) -> None:
+        """An index that another process is creating is already yellow, but cannot be read yet."""
+        self._client.options(ignore_status=408).cluster.health(
+            index=index, wait_for_active_shards=1, wait_for_no_initializing_shards=True, timeout="5s"
+        )
 
     def _search_log(self, **request: Any) -> Json:
         with translated_errors(self._url):
@@ -155,10 +164,14 @@ class ElasticStore:
             )
 
     def _get(self, index: str, ids: Sequence[str], source: bool = True) -> list[Json]:
-        if not ids:
+        # The server takes an empty id for an error.
+        if not (wanted := [id for id in ids if id]):
             return []
         with translated_errors(self._url):
-            documents = self._client.mget(index=index, ids=list(ids), source=source)["docs"]
+            documents = self._client.mget(index=index, ids=wanted, source=source)["docs"]
+            if any(document.get("error", {}).get("type") == _NO_SHARD for document in documents):
+                self._wait_for_shards(index)
+                documents = self._client.mget(index=index, ids=wanted, source=source)["docs"]
         for document in documents:
             # A shard that is still recovering must not read as "no such article".
             if error := document.get("error"):

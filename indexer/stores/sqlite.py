@@ -3,7 +3,7 @@
 import json
 import queue
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -37,6 +37,7 @@ CREATE TABLE IF NOT EXISTS {g}_vectors (key INTEGER, n INTEGER, vector BLOB, PRI
 CREATE VIRTUAL TABLE IF NOT EXISTS {g}_terms USING fts5 (terms, content='', contentless_delete=1, tokenize=ascii);
 """
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
+_NO_GENERATION = "that generation no longer exists"
 
 
 class SqliteStore:
@@ -104,11 +105,11 @@ class SqliteStore:
                 _write_entry(db, generation, record, document, words)
 
     def read_entries(self, generation: str, ids: Sequence[str], documents: bool = True) -> dict[str, Entry]:
-        with self._transaction() as db:
+        with self._reading_generation() as db:
             return _read_entries(db, generation, ids, documents)
 
     def find(self, generation: str, lookups: Sequence[Lookup]) -> list[Entry]:
-        with self._transaction() as db:
+        with self._reading_generation() as db:
             ids = list(dict.fromkeys(id for lookup in lookups for id in _look_up(db, generation, lookup)))
             entries = _read_entries(db, generation, ids, documents=True)
         return [entries[id] for id in ids]
@@ -125,6 +126,11 @@ class SqliteStore:
             return []
         with self._transaction() as db:
             return db.execute(statement, values).fetchall()
+
+    def _reading_generation(self) -> AbstractContextManager[apsw.Connection]:
+        if not self._path.exists():
+            raise NotFoundError(_NO_GENERATION)
+        return self._transaction()
 
     @contextmanager
     def _transaction(self, write: bool = False) -> Iterator[apsw.Connection]:
@@ -143,7 +149,7 @@ class SqliteStore:
             raise UnavailableError(f"cannot write to {self._path}: {first_line(error)}") from error
         except (apsw.Error, OSError) as error:
             if "no such table" in str(error):
-                raise NotFoundError("that generation no longer exists") from error
+                raise NotFoundError(_NO_GENERATION) from error
             raise ConfigurationError(f"cannot use the store {self._path}: {first_line(error)}") from error
 
     def _connect(self) -> apsw.Connection:
@@ -227,6 +233,8 @@ def _look_up(db: apsw.Connection, g: str, lookup: Lookup) -> list[str]:
         )
         statement = f"SELECT id FROM {g}_entries e WHERE {where} ORDER BY ({distance}), id LIMIT ?"
         values.append(to_int8(lookup.vector).tobytes())
+    elif not lookup.terms:
+        return []
     else:
         statement = (
             f"SELECT id FROM {g}_terms t CROSS JOIN {g}_entries e ON e.key = t.rowid "

@@ -1,0 +1,101 @@
+"""Where pairs come from: a pairs file, or the indexed articles that share a story."""
+
+import csv
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import combinations, islice
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from embedder.language import identify
+from embedder.preparation import Prepared, news_sample, prepare
+from indexer.article_log import ArticleLog
+from indexer.feeds.items import Problem
+from indexer.feeds.json_values import json_values
+from reranker.pairs import Pair
+from wirecore.article import Article
+from wirecore.errors import InvalidInputError
+
+MAX_PAIRS = 2_000_000
+
+_MAX_PAIRS_A_STORY = 100
+_SHAPE = 'a pair is {"a": …, "b": …} on one line, or two texts with a tab between them'
+
+
+def prepared(article: Article) -> Prepared:
+    return prepare(article.title, article.body, identify(news_sample(article.title, article.body), article.lang))
+
+
+def load_pairs(log: ArticleLog, path: str | PathLike[str] | None) -> list[Pair]:
+    """From the file or, without one, from the index."""
+    found = _file_pairs(Path(path).expanduser()) if path else _story_pairs(log)
+    pairs = [pair for pair in islice(found, MAX_PAIRS + 1) if pair.first.sentences and pair.second.sentences]
+    if len(pairs) > MAX_PAIRS:
+        raise InvalidInputError(f"there are more than {MAX_PAIRS:,} pairs; give a sample of them")
+    if not pairs:
+        cause = f"{path} holds no pairs" if path else "no two indexed articles in different languages share a story"
+        raise InvalidInputError(f"{cause}; run: babelwire mine > pairs.jsonl, and give --pairs pairs.jsonl")
+    return pairs
+
+
+def _story_pairs(log: ArticleLog) -> Iterator[Pair]:
+    stories: dict[str, list[Article]] = defaultdict(list)
+    for article in log.visible_articles():
+        if article.story:
+            stories[article.story].append(article)
+    for story, articles in sorted(stories.items()):
+        if len({article.lang for article in articles}) > 1:
+            texts = sorted(map(prepared, articles[:_MAX_PAIRS_A_STORY]), key=lambda text: text.lang)
+            across = (Pair(a, b, group=story) for a, b in combinations(texts, 2) if a.lang != b.lang)
+            yield from islice(across, _MAX_PAIRS_A_STORY)
+
+
+def _file_pairs(path: Path) -> Iterator[Pair]:
+    """A faulty pair stops the run, since a model trained on part of a file would pass unnoticed."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(4096)
+        with path.open(encoding=json.detect_encoding(head), newline="") as text:
+            is_json = (
+                head.decode(text.encoding, "ignore").lstrip().replace(" ", "").startswith(('{"', "[{", "[\n", "{\n"))
+            )
+            for row in json_values(text) if is_json else _tab_separated(text):
+                try:
+                    if isinstance(row, Problem):
+                        raise InvalidInputError(row.reason)
+                    yield _pair(row[1])
+                except InvalidInputError as error:
+                    position = row.position if isinstance(row, Problem) else row[0]
+                    raise InvalidInputError(f"{path}, {position}: {error}") from error
+    except (OSError, UnicodeError, csv.Error) as error:
+        raise InvalidInputError(f"cannot read the pairs in {path}: {error}") from error
+
+
+def _tab_separated(text: Iterator[str]) -> Iterator[tuple[str, dict[str, str]] | Problem]:
+    for number, line in enumerate(text, 1):
+        cells = [cell.strip() for cell in next(csv.reader([line], "excel-tab"), [])]
+        if len(cells) > 3 and any(cells[3:]):
+            yield Problem(f"line {number}", _SHAPE)
+        elif any(cells) and [cell.lower() for cell in cells[:2]] != ["a", "b"]:
+            yield f"line {number}", dict(zip(("a", "b", "score"), cells, strict=False))
+
+
+def _pair(row: Any) -> Pair:
+    fields = {name.lower(): value for name, value in row.items()} if isinstance(row, Mapping) else {}
+    if not (fields.get("a") and fields.get("b")):
+        raise InvalidInputError(_SHAPE)
+    sides = ({"body": side} if isinstance(side, str) else side for side in (fields["a"], fields["b"]))
+    first, second = (prepared(Article.from_dict(side)) for side in sides)
+    return Pair(first, second, _score(fields.get("score")), str(fields.get("story") or ""))
+
+
+def _score(given: Any) -> float:
+    try:
+        score = 1.0 if given in (None, "") else float(given.replace(",", ".") if isinstance(given, str) else given)
+    except (TypeError, ValueError):
+        score = -1
+    if not 0 <= score <= 1:
+        raise InvalidInputError(f"the score must run from 0 (unrelated) to 1 (same story), not {str(given)[:40]!r}")
+    return score

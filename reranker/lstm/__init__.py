@@ -1,0 +1,1 @@
+"""The rerankers that are trained from word vectors: `bilstm` and `siamese`."""

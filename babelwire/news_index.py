@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self, Unpack
 
+from babelwire import mining
 from babelwire.installation import Installation
-from babelwire.query import Query, SearchOptions
+from babelwire.query import DEFAULT_CANDIDATES, Names, Query, SearchOptions, language_codes, names_in
 from babelwire.results import Comparison, Hits
 from babelwire.status import Status
 from embedder.document import Document, encode_documents
@@ -24,7 +26,7 @@ from indexer.feeds.sources import read_source
 from indexer.ingest import IngestReport, IngestRun
 from indexer.intake import admitted
 from indexer.record import Record
-from reranker.registry import checked_name
+from reranker.registry import DEFAULT_RERANKER, checked_name
 from wirecore.article import MAX_CHARACTERS, Article, storable
 from wirecore.errors import InvalidInputError, NotFoundError, UnavailableError
 from wirecore.progress import Progress, silent
@@ -137,6 +139,51 @@ class NewsIndex:
     def status(self) -> Status:
         return Status.of(self.installation.store)
 
+    def mine(
+        self,
+        *,
+        lang: Names = None,
+        kind: Names = mining.KINDS,
+        margin: float = mining.DEFAULT_MARGIN,
+        days: float = mining.DEFAULT_DAYS,
+        since: str | date | None = None,
+        until: str | date | None = None,
+        progress: Progress = silent,
+    ) -> Iterator[dict[str, Any]]:
+        """Parallel articles, headlines and sentences, each as a line of a pairs file."""
+        if not set(names_in(kind)) <= set(mining.KINDS):
+            raise InvalidInputError(f"the kinds of pair are {', '.join(mining.KINDS)}")
+        period = Query.from_options(since=since, until=until).filters
+        options = mining.MiningOptions(language_codes(lang), names_in(kind), margin, days, period.since, period.until)
+        return mining.mine(self.installation, options, progress)
+
+    def evaluate(
+        self,
+        reranker: Names = None,
+        *,
+        pairs: Source | None = None,
+        queries: Source | None = None,
+        qrels: Source | None = None,
+        lang: Names = None,
+        candidates: int = DEFAULT_CANDIDATES,
+        limit: int = 1000,
+        threshold: float | None = None,
+        runs: Source | None = None,
+        plots: Source | None = None,
+        progress: Progress = silent,
+    ) -> list[dict[str, Any]]:
+        """Figures for each reranker and language pair. docs/evaluation.md describes them."""
+        from babelwire.evaluation.evaluate import EvaluationOptions, evaluate, save
+
+        names = names_in(",".join(names_in(reranker)).split(",")) or ("none", DEFAULT_RERANKER)
+        rerankers = list(dict.fromkeys(map(checked_name, names)))
+        options = EvaluationOptions(
+            rerankers, _path(pairs), _path(queries), _path(qrels), language_codes(lang), candidates, limit, threshold
+        )
+        evaluation = evaluate(self, options, progress)
+        save(evaluation, self.installation.settings, _path(runs), _path(plots))
+        return evaluation.rows
+
     def _visible_record(self, id: str) -> Record:
         record = self.installation.store.read_log([storable(id)]).get(id) if id else None
         if not (record and record.is_visible):
@@ -155,6 +202,10 @@ class NewsIndex:
             raise InvalidInputError("the text has no words to search by")
         text = prepare(article.title, article.body, identify(sample, article.lang))
         return encode_documents(self.installation.encoders.get(model), [text], role)[0]
+
+
+def _path(given: Source | None) -> Path | None:
+    return Path(given).expanduser() if given else None
 
 
 def _fields(article: Given) -> Mapping[str, Any]:

@@ -3,20 +3,24 @@
 import csv
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from embedder.document import Document, encode_documents
+from embedder.encoder import Encoder
 from embedder.language import identify
 from embedder.preparation import Prepared, news_sample, prepare
 from indexer.article_log import ArticleLog
+from indexer.dispatch import batches
 from indexer.feeds.items import Problem
 from indexer.feeds.json_values import json_values
 from reranker.pairs import Pair
 from wirecore.article import Article
 from wirecore.errors import InvalidInputError
+from wirecore.progress import Progress
 
 MAX_PAIRS = 2_000_000
 
@@ -38,6 +42,17 @@ def load_pairs(log: ArticleLog, path: str | PathLike[str] | None) -> list[Pair]:
         cause = f"{path} holds no pairs" if path else "no two indexed articles in different languages share a story"
         raise InvalidInputError(f"{cause}; run: babelwire mine > pairs.jsonl, and give --pairs pairs.jsonl")
     return pairs
+
+
+def encode_pairs(encoder: Encoder, pairs: Sequence[Pair], progress: Progress) -> list[Document]:
+    """Each pair's two sides in turn."""
+    texts = [text for pair in pairs for text in (pair.first, pair.second)]
+    encoded: dict[Prepared, Document] = {}
+    distinct = list(dict.fromkeys(texts))
+    for batch in batches(distinct):
+        encoded.update(zip(batch, encode_documents(encoder, batch), strict=True))
+        progress("Encoding", len(encoded), len(distinct))
+    return [encoded[text] for text in texts]
 
 
 def _story_pairs(log: ArticleLog) -> Iterator[Pair]:

@@ -48,11 +48,11 @@ class Query:
             raise TypeError(f"unknown search option {min(unknown)!r}")
         since, until = options.get("since"), options.get("until")
         filters = Filters(
-            languages=_languages(options.get("lang")),
+            languages=language_codes(options.get("lang")),
             since=parse_time(since) if since else None,
             until=parse_end_time(until) if until else None,
-            sources=_names(options.get("source")),
-            codes=tuple(code.strip("<>") for code in _names(options.get("code"))),
+            sources=names_in(options.get("source")),
+            codes=tuple(code.strip("<>") for code in names_in(options.get("code"))),
         )
         if filters.since and filters.until and filters.since > filters.until:
             raise InvalidInputError("since is later than until, so nothing could match")
@@ -68,12 +68,12 @@ def _within(name: str, number: int, least: int, most: int) -> int:
     return number
 
 
-def _names(given: Names) -> tuple[str, ...]:
+def names_in(given: Names) -> tuple[str, ...]:
     names = tuple(storable(name).strip() for name in ([given] if isinstance(given, str) else given or ()))
     if len(names) > _MAX_FILTER_VALUES:
         raise InvalidInputError(f"a filter takes at most {_MAX_FILTER_VALUES} values")
     return tuple(filter(None, names))
 
 
-def _languages(given: Names) -> tuple[str, ...]:
-    return tuple(map(language_code, _names(",".join(_names(given)).split(","))))
+def language_codes(given: Names) -> tuple[str, ...]:
+    return tuple(map(language_code, names_in(",".join(names_in(given)).split(","))))

@@ -19,9 +19,6 @@ from indexer.stores.base import Entry, Lookup, Store
 from reranker.explanation import explain
 from reranker.registry import Rerankers
 
-# Room for candidates that the log has withdrawn since they were indexed.
-_SPARE = 10
-
 log = logging.getLogger("babelwire")
 
 
@@ -35,17 +32,17 @@ class Searcher:
         candidates = [(entry, entry.document) for entry in entries if entry.document]
         if not candidates:
             return Hits([], query.reranker)
-        scores, reranker, warnings = self._scores(
+        scores, reranker, warnings = self.scores(
             query.reranker, generation.model, document, [d for _, d in candidates]
         )
         ranked = sorted(zip(scores.tolist(), entries, strict=True), key=lambda pair: (-pair[0], pair[1].id))
         return Hits(islice(self._visible(ranked, document, query), query.top), reranker, warnings)
 
     def compare(self, model: ModelRef, first: Document, second: Document, reranker: str) -> Comparison:
-        scores, applied, _ = self._scores(reranker, model, first, [second])
+        scores, applied, _ = self.scores(reranker, model, first, [second])
         return Comparison(float(scores[0]), applied, explain(first, second))
 
-    def _scores(
+    def scores(
         self, name: str, model: ModelRef, document: Document, candidates: Sequence[Document]
     ) -> tuple[Floats, str, list[str]]:
         """Finite scores, the reranker that gave them, and warnings."""
@@ -71,7 +68,7 @@ class Searcher:
 
 
 def _lookups(document: Document, query: Query) -> list[Lookup]:
-    filters, count = query.filters, max(query.candidates, query.top + _SPARE)
+    filters, count = query.filters, max(query.candidates, query.top)
     wanted = filters.languages
     is_mixed = len(wanted) != 1 and document.lang not in filters.excluded_languages
     if is_mixed and (not wanted or document.lang in wanted):

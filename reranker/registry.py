@@ -21,6 +21,11 @@ ENTRY_POINT_GROUP = "babelwire.rerankers"
 _BUILT_IN = {
     "none": "reranker.nearest:Nearest",
     "smd": "reranker.smd:SentenceMover",
+    "wmd": "reranker.wmd:WordMover",
+    "smd-translated": "reranker.translated:TranslatedSentenceMover",
+    "wmd-translated": "reranker.translated:TranslatedWordMover",
+    "bilstm": "reranker.lstm.bilstm:BiLstmReranker",
+    "siamese": "reranker.lstm.siamese:SiameseReranker",
 }
 _KEPT = 16
 

@@ -1,0 +1,1 @@
+"""Measures rerankers side by side."""

@@ -1,0 +1,123 @@
+"""Runs rerankers over labelled data, and tabulates them by language pair."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from babelwire.evaluation.metrics import Answer, Figures, graded_figures, ranking_figures
+from babelwire.evaluation.questions import Question, pair_questions, sampled, story_questions, trec_questions
+from babelwire.evaluation.trec import write_runs
+from babelwire.installation import Installation
+from babelwire.pairs import encode_pairs, load_pairs
+from babelwire.query import DEFAULT_CANDIDATES
+from reranker.lstm.history import training_curves
+from reranker.pairs import Pair
+from wirecore.errors import InvalidInputError
+from wirecore.progress import Progress
+from wirecore.settings import Settings
+
+if TYPE_CHECKING:
+    from babelwire.news_index import NewsIndex
+
+log = logging.getLogger("babelwire")
+
+
+@dataclass(frozen=True)
+class EvaluationOptions:
+    rerankers: Sequence[str]
+    pairs: Path | None = None
+    queries: Path | None = None
+    qrels: Path | None = None
+    languages: tuple[str, ...] = ()
+    candidates: int = DEFAULT_CANDIDATES
+    limit: int = 1000
+    threshold: float | None = None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    rows: list[Figures]
+    """One for each reranker and language pair. The pair "all" comes first."""
+    runs: dict[str, Sequence[Answer]] = field(default_factory=dict)
+    """Empty for graded pairs, which are scored and not ranked."""
+
+
+def evaluate(news: "NewsIndex", options: EvaluationOptions, progress: Progress) -> Evaluation:
+    parts = news.installation
+    if bool(options.queries) != bool(options.qrels) or (options.pairs and options.queries):
+        raise InvalidInputError("give either --pairs, or both --queries and --qrels")
+    if options.pairs:
+        pairs = sampled(load_pairs(parts.log, options.pairs), options.limit)
+        if len({pair.score for pair in pairs}) > 1:
+            return _graded(parts, pairs, options, progress)
+        model = parts.live_model()
+        documents = encode_pairs(parts.encoders.get(model), pairs, progress)
+        questions = pair_questions(parts, model, pairs, documents, options.candidates)
+    elif options.queries and options.qrels:
+        questions = trec_questions(news, options.queries, options.qrels, options.languages, options.candidates)
+    else:
+        questions = story_questions(news, options.languages, options.candidates)
+    return _ranked(sampled(list(questions), options.limit), options, progress)
+
+
+def save(evaluation: Evaluation, settings: Settings, runs: Path | None, plots: Path | None) -> None:
+    """Writes TREC runs and plots into the folders that are given."""
+    if (runs or plots) and not evaluation.runs:
+        log.warning("Graded pairs are not ranked, so they give no run file and no plot by reranker.")
+    if runs and evaluation.runs:
+        write_runs(evaluation.runs, runs)
+    if plots:
+        from babelwire.evaluation.plots import plot_epochs, plot_rerankers
+
+        plots.mkdir(parents=True, exist_ok=True)
+        if evaluation.runs:
+            plot_rerankers(evaluation.runs, plots / "top-n-by-reranker.png")
+        if curves := training_curves(settings.models_folder):
+            plot_epochs(curves, plots / "top-n-by-epoch.png")
+
+
+def _ranked(questions: Sequence[Question], options: EvaluationOptions, progress: Progress) -> Evaluation:
+    if not questions:
+        raise InvalidInputError(
+            "no query has a known answer; ingest articles that share a story, or give --pairs, or --queries and --qrels"
+        )
+    runs: dict[str, Sequence[Answer]] = {}
+    for reranker in options.rerankers:
+        answers: list[Answer] = []
+        runs[reranker] = answers
+        for question in questions:
+            answers.append(question.answer(reranker))
+            progress(reranker, len(answers), len(questions))
+    rows = [
+        {"reranker": reranker, "languages": languages} | ranking_figures([run[at] for at in chosen], options.threshold)
+        for languages, chosen in _groups([question.languages for question in questions])
+        for reranker, run in runs.items()
+    ]
+    return Evaluation(rows, runs)
+
+
+def _graded(parts: Installation, pairs: Sequence[Pair], options: EvaluationOptions, progress: Progress) -> Evaluation:
+    model = parts.live_model()
+    documents = encode_pairs(parts.encoders.get(model), pairs, progress)
+    scores: dict[str, list[float]] = defaultdict(list)
+    for reranker in options.rerankers:
+        for first, second in zip(documents[::2], documents[1::2], strict=True):
+            scores[reranker].append(parts.searcher.compare(model, first, second, reranker).score)
+            progress(reranker, len(scores[reranker]), len(pairs))
+    rows = [
+        {"reranker": reranker, "languages": languages}
+        | graded_figures([given[at] for at in chosen], [pairs[at].score for at in chosen], options.threshold)
+        for languages, chosen in _groups(["-".join(sorted((pair.first.lang, pair.second.lang))) for pair in pairs])
+        for reranker, given in scores.items()
+    ]
+    return Evaluation(rows)
+
+
+def _groups(labels: Sequence[str]) -> Iterator[tuple[str, list[int]]]:
+    yield "all", list(range(len(labels)))
+    if len(distinct := sorted(set(labels))) > 1:
+        for label in distinct:
+            yield label, [at for at, each in enumerate(labels) if each == label]

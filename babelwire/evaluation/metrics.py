@@ -1,0 +1,82 @@
+"""Figures from rankings and from graded scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.stats import pearsonr, spearmanr
+
+Ranking = Sequence[tuple[str, float]]
+"""Ids with their scores, best first."""
+Figures = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What one reranker returned for one query."""
+
+    query: str
+    languages: str
+    relevant: frozenset[str]
+    ranking: Ranking
+
+    @property
+    def rank(self) -> int | None:
+        """Of the best relevant hit, and None without one. A tie counts against it."""
+        best = max((score for id, score in self.ranking if id in self.relevant), default=None)
+        if best is None:
+            return None
+        return 1 + sum(score >= best for id, score in self.ranking if id not in self.relevant)
+
+
+def top_share(answers: Sequence[Answer], top: int) -> float:
+    return sum((answer.rank or top + 1) <= top for answer in answers) / len(answers)
+
+
+def ranking_figures(answers: Sequence[Answer], threshold: float | None = None) -> Figures:
+    """The rank statistics leave out the queries that are counted as `missed`."""
+    ranks = np.array([rank for answer in answers if (rank := answer.rank)])
+    figures: Figures = {"queries": len(answers), **{f"top{top}": int((ranks <= top).sum()) for top in (1, 5, 10)}}
+    figures |= {"mrr": float((1 / ranks).sum() / len(answers)), "missed": len(answers) - len(ranks)}
+    statistics = [ranks.mean(), ranks.std(), *np.percentile(ranks, [0, 25, 50, 75, 100])] if len(ranks) else [None] * 7
+    for name, value in zip(("mean", "std", "min", "q1", "median", "q3", "max"), statistics, strict=True):
+        figures[f"rank_{name}"] = None if value is None else float(value)
+    judged = [[(score, id in answer.relevant) for id, score in answer.ranking] for answer in answers]
+    return figures | decision_figures(judged, sum(len(answer.relevant) for answer in answers), threshold)
+
+
+def graded_figures(scores: Sequence[float], grades: Sequence[float], threshold: float | None = None) -> Figures:
+    """A correlation is None where one side never varies."""
+    varies = len(set(scores)) > 1 and len(set(grades)) > 1
+    figures: Figures = {"pairs": len(scores)}
+    for name, measure in (("pearson", pearsonr), ("spearman", spearmanr)):
+        figures[name] = float(measure(scores, grades).statistic) if varies else None
+    judged = [[(score, grade >= 0.5)] for score, grade in zip(scores, grades, strict=True)]
+    return figures | decision_figures(judged, sum(grade >= 0.5 for grade in grades), threshold)
+
+
+def decision_figures(judged: Sequence[Sequence[tuple[float, bool]]], matches: int, threshold: float | None) -> Figures:
+    """Precision, recall and F1 of calling a score at or above a threshold a match.
+
+    Without a threshold, each half of the queries is judged by the one that suits the other half.
+    """
+    halves = [[each for query in judged[start::2] for each in query] for start in (0, 1)]
+    thresholds = [threshold] * 2 if threshold is not None else [best_threshold(half or halves[0]) for half in halves[::-1]]
+    called = [is_match for half, least in zip(halves, thresholds, strict=True) for score, is_match in half if score >= least]
+    return {
+        "threshold": sum(thresholds) / 2,
+        "precision": sum(called) / max(1, len(called)),
+        "recall": sum(called) / max(1, matches),
+        "f1": 2 * sum(called) / max(1, len(called) + matches),
+    }
+
+
+def best_threshold(judged: Sequence[tuple[float, bool]]) -> float:
+    """Midway between two scores, where F1 is highest."""
+    if not judged:
+        return 0.0
+    scores, is_match = np.array(sorted(judged, reverse=True)).T
+    f1 = np.cumsum(is_match) / (np.arange(1, len(scores) + 1) + is_match.sum())
+    f1[:-1][scores[:-1] == scores[1:]] = -1
+    return float(scores[f1.argmax() :][:2].mean())

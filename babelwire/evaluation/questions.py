@@ -1,0 +1,97 @@
+"""Queries with known answers: from shared stories, from TREC files, or from pairs."""
+
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from babelwire.evaluation.metrics import Answer, Ranking
+from babelwire.evaluation.trec import read_qrels, read_queries
+from babelwire.installation import Installation
+from babelwire.query import MAX_TOP
+from babelwire.results import Hits
+from embedder.document import Document
+from embedder.language import identify
+from embedder.model_files import ModelRef
+from reranker.pairs import Pair
+from wirecore.errors import InvalidInputError
+
+if TYPE_CHECKING:
+    from babelwire.news_index import NewsIndex
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str
+    languages: str
+    relevant: frozenset[str]
+    ask: Callable[[str], Ranking]
+    """Called with a reranker's name."""
+
+    def answer(self, reranker: str) -> Answer:
+        return Answer(self.id, self.languages, self.relevant, self.ask(reranker))
+
+
+def sampled(items: Sequence[Any], limit: int) -> list[Any]:
+    """The same ones on every run, in their order."""
+    return [items[at] for at in sorted(random.Random(0).sample(range(len(items)), min(limit, len(items))))]
+
+
+def story_questions(news: "NewsIndex", languages: Sequence[str], candidates: int) -> Iterator[Question]:
+    """Each article asks for its story in each other language that has it."""
+    stories: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for article in news.export():
+        if article.story and article.lang:
+            stories[article.story][article.lang].append(article.id)
+    for story in stories.values():
+        for target, ids in story.items():
+            relevant = frozenset(ids)
+            for lang in sorted(story.keys() - {target}) if not languages or target in languages else ():
+                for id in story[lang]:
+                    ask = partial(_ranking, partial(news.similar, id, lang=target), candidates)
+                    yield Question(f"{id}>{target}", f"{lang}-{target}", relevant, ask)
+
+
+def trec_questions(
+    news: "NewsIndex", queries: Path, qrels: Path, languages: Sequence[str], candidates: int
+) -> Iterator[Question]:
+    relevant = read_qrels(qrels)
+    for id, text in read_queries(queries).items():
+        if relevant.get(id):
+            ask = partial(_ranking, partial(news.search, text, lang=languages), candidates)
+            yield Question(id, f"{identify(text)}-{'+'.join(languages) or 'any'}", frozenset(relevant[id]), ask)
+
+
+def pair_questions(
+    parts: Installation, model: ModelRef, pairs: Sequence[Pair], documents: Sequence[Document], candidates: int
+) -> Iterator[Question]:
+    """Each first side asks for its partner among the second sides in that language.
+
+    `documents` holds each pair's two sides in turn.
+    """
+    pools: dict[str, dict[tuple[str, ...], tuple[str, Document]]] = defaultdict(dict)
+    for number, document in enumerate(documents[1::2], 1):
+        pools[document.lang].setdefault(document.sentences, (f"b{number}", document))
+    if max(map(len, pools.values())) < 2:
+        raise InvalidInputError("ranking needs at least two pairs whose second sides share a language")
+
+    def ask(query: Document, lang: str, reranker: str) -> Ranking:
+        ids, pool = zip(*pools[lang].values(), strict=True)
+        nearest = np.argsort(-parts.rerankers.score("none", model, query, pool))[:candidates]
+        scores, _, _ = parts.searcher.scores(reranker, model, query, [pool[at] for at in nearest])
+        return [(ids[nearest[at]], float(scores[at])) for at in np.argsort(-scores)]
+
+    for number, (pair, query) in enumerate(zip(pairs, documents[::2], strict=True), 1):
+        lang = pair.second.lang
+        partner = pools[lang][pair.second.sentences][0]
+        yield Question(f"a{number}", f"{query.lang}-{lang}", frozenset([partner]), partial(ask, query, lang))
+
+
+def _ranking(find: Callable[..., Hits], candidates: int, reranker: str) -> Ranking:
+    hits = find(top=min(candidates, MAX_TOP), candidates=candidates, reranker=reranker)
+    return [(hit.id, hit.score) for hit in hits]

@@ -1,0 +1,86 @@
+"""Saved models in use: reloaded when they change, with their towers' outputs cached."""
+
+import hashlib
+import json
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from embedder.preparation import Prepared
+from embedder.vectors import Floats
+from reranker.lstm.model import Model
+from reranker.lstm.recipes import MAX_WORDS, Length
+from reranker.lstm.word_vectors import opening_words
+
+# About 2 kB each.
+CACHED_OUTPUTS = 20_000
+
+
+class Scorer:
+    """One model with its own cache, so that outputs never outlive the weights that made them. Thread-safe."""
+
+    def __init__(self, model: Model, capacity: int = CACHED_OUTPUTS) -> None:
+        self.model, self._capacity = model, capacity
+        self._outputs: OrderedDict[bytes, Tensor] = OrderedDict()
+        self._lock = threading.Lock()
+
+    @torch.no_grad()
+    def score(self, query: Prepared, candidates: Sequence[Prepared]) -> Floats:
+        """The query is in one of the model's languages, and the candidates in the other. No words, no score."""
+        # The query alone picks the network, because two networks' scores are not comparable.
+        is_long = len(opening_words(query, MAX_WORDS["short"] + 1)) > MAX_WORDS["short"]
+        length: Length = "long" if is_long else "short"
+        if length not in self.model.networks:
+            (length,) = self.model.networks
+        side = list(self.model.lexicons).index(query.lang)
+        (asked,), outputs = self._encode(length, side, [query]), self._encode(length, 1 - side, candidates)
+        scores = np.full(len(candidates), np.nan)
+        if asked is not None and (found := [output for output in outputs if output is not None]):
+            theirs = torch.stack(found)
+            sides = (theirs, asked.expand_as(theirs)) if side else (asked.expand_as(theirs), theirs)
+            scores[[output is not None for output in outputs]] = self.model.networks[length].score(*sides).numpy()
+        return scores
+
+    def _encode(self, length: Length, side: int, texts: Sequence[Prepared]) -> list[Tensor | None]:
+        keys = [hashlib.sha256(json.dumps([length, side, text.sentences]).encode()).digest() for text in texts]
+        with self._lock:
+            known = {key: self._outputs[key] for key in keys if key in self._outputs}
+        missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
+        if read := {key: words for key, text in missing.items() if (words := opening_words(text, MAX_WORDS[length]))}:
+            outputs = self.model.networks[length].encode(side, list(read.values()))
+            # A row that was not copied would keep its whole batch alive.
+            known.update(zip(read, map(torch.clone, outputs), strict=True))
+        with self._lock:
+            for key, output in known.items():
+                self._outputs[key] = output
+                self._outputs.move_to_end(key)
+            while len(self._outputs) > self._capacity:
+                self._outputs.popitem(last=False)
+        return [known.get(key) for key in keys]
+
+
+class Scorers:
+    """Looks at a model's file on every call, so retraining needs no restart."""
+
+    def __init__(self, threads: int) -> None:
+        torch.set_num_threads(threads)
+        self._loaded: dict[Path, tuple[tuple[int, int], Scorer]] = {}
+        self._lock = threading.Lock()
+
+    def get(self, path: Path) -> Scorer | None:
+        """None where nothing is trained."""
+        with self._lock:
+            try:
+                status = path.stat()
+            except FileNotFoundError:
+                self._loaded.pop(path, None)
+                return None
+            version = (status.st_ino, status.st_mtime_ns)
+            if path not in self._loaded or self._loaded[path][0] != version:
+                self._loaded[path] = (version, Scorer(Model.load(path)))
+            return self._loaded[path][1]

@@ -1,0 +1,27 @@
+"""`siamese`: translation into the pivot language, then one LSTM for both texts."""
+
+from collections.abc import Sequence
+
+from embedder.document import Document
+from embedder.translation import translator_for
+from embedder.vectors import Floats
+from reranker.base import Context
+from reranker.lstm.history import manifest_path
+from reranker.lstm.scoring import Scorers
+from wirecore.errors import ModelError
+
+
+class SiameseReranker:
+    """exp(-L1 distance of the final states). The pivot's model serves every language that can be translated."""
+
+    def __init__(self, context: Context) -> None:
+        self._settings = context.settings
+        self._scorers = Scorers(context.settings.threads)
+        self._translator = translator_for(context.settings)
+
+    def score(self, query: Document, candidates: Sequence[Document]) -> Floats:
+        pivot = self._settings.pivot
+        if not (scorer := self._scorers.get(manifest_path(self._settings.models_folder, "siamese", pivot))):
+            raise ModelError(f"siamese is not trained for the pivot language {pivot}; run: babelwire train siamese")
+        translate = self._translator.translate
+        return scorer.score(translate(query.text), [translate(candidate.text) for candidate in candidates])

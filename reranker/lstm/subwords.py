@@ -1,0 +1,50 @@
+"""What a word is made of, so that rare words, names and numbers still count."""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+
+import regex
+from anyascii import anyascii
+
+from reranker.lstm.word_vectors import Words
+
+SOUND_BUCKETS = 8192
+
+_MAX_PIECES = 40_000
+_MAX_LETTERS = 30
+_HAN = regex.compile(r"\p{Han}")
+_NOT_SOUNDED = regex.compile(r"[\p{Han}\p{Hiragana}]")
+_SPELLINGS = [(re.compile(old), new) for old, new in (("ph", "f"), ("c(?=[eiy])|th", "s"), ("ch", "t"), ("x", "ks"))]
+# Letters that transliteration confuses become one. Vowels rarely survive it, and go.
+_CONSONANTS = str.maketrans("lcqvzj", "rkkbsg", "aeiouyhw")
+
+
+def pieces(word: str) -> list[str]:
+    """Within one language: the word, and its Han characters or its runs of four letters."""
+    marked = f"<{word[:_MAX_LETTERS]}>"
+    return [marked, *(_HAN.findall(marked) or (marked[at : at + 4] for at in range(len(marked) - 3) if len(word) > 2))]
+
+
+def common_pieces(texts: Iterable[Words]) -> list[str]:
+    """Those in two texts or more. A piece seen once could only memorise its pair."""
+    counts = Counter(piece for text in texts for piece in dict.fromkeys(p for word in text for p in pieces(word)))
+    return [piece for piece, count in counts.most_common(_MAX_PIECES) if count > 1]
+
+
+def sounds(word: str) -> list[int]:
+    """Across languages: hashes of a number's digits, or of a word's consonants, which ロンドン and London share."""
+    if _NOT_SOUNDED.search(word):
+        return []
+    latin = anyascii(word[:_MAX_LETTERS]).lower()
+    if latin[:1].isdigit():
+        digits = re.sub(r"\D", "", latin)
+        # 25,000 is written 2万5000 or 2.5万, so the leading digits count apart.
+        found = [digits, digits, f"~{digits.strip('0')[:2]}"]
+    else:
+        for spelling, sound in _SPELLINGS:
+            latin = spelling.sub(sound, latin)
+        skeleton = "<" + re.sub(r"(.)\1+", r"\1", latin).translate(_CONSONANTS) + ">"
+        found = [skeleton, *(skeleton[at : at + 3] for at in range(len(skeleton) - 2))] if len(skeleton) > 3 else []
+    return [zlib.crc32(sound.encode()) % SOUND_BUCKETS for sound in found]

@@ -88,10 +88,16 @@ def _read_sides(parts: Installation, generation: str, options: MiningOptions, pr
                 side.ids.append(id)
                 side.times.append(published.timestamp() if published else np.nan)
                 # The opening finds the event. The mean of all sentences tells a translation from another report.
-                side.vectors.append(np.r_[document.vector, unit(document.sentence_weights @ document.sentence_vectors)].astype(np.float16))
+                side.vectors.append(
+                    np.r_[document.vector, unit(document.sentence_weights @ document.sentence_vectors)].astype(
+                        np.float16
+                    )
+                )
         count += len(wanted)
         if count > MAX_ARTICLES:
-            raise InvalidInputError(f"mining takes at most {MAX_ARTICLES:,} articles; narrow it with --since and --until")
+            raise InvalidInputError(
+                f"mining takes at most {MAX_ARTICLES:,} articles; narrow it with --since and --until"
+            )
         progress("Reading vectors", count, None)
     return sides
 
@@ -120,7 +126,9 @@ def _nearest(side: _Side, other: _Side, reach: float) -> tuple[NDArray[np.intp],
     partners, similarity, around = np.zeros(len(times), np.intp), *np.full((2, len(times)), np.nan)
     in_time_order, size = np.argsort(times), min(2000, max(1, _BLOCK_CELLS // len(other_times)))
     for rows in np.split(in_time_order, range(size, len(times), size)):
-        columns = np.flatnonzero(~((other_times < times[rows].min() - reach) | (other_times > times[rows].max() + reach)))
+        columns = np.flatnonzero(
+            ~((other_times < times[rows].min() - reach) | (other_times > times[rows].max() + reach))
+        )
         # Where few articles are near in time, others show what an unrelated one scores.
         columns = np.union1d(columns, np.arange(min(len(other_times), 4 * _NEIGHBOURS)))
         scores = unit(np.array([side.vectors[row] for row in rows])) @ unit(other_vectors[columns]).T

@@ -14,6 +14,7 @@ from babelwire.installation import Installation
 from babelwire.query import DEFAULT_CANDIDATES, Names, Query, SearchOptions, language_codes, names_in
 from babelwire.results import Comparison, Hits
 from babelwire.status import Status
+from babelwire.training.trainer import Trainer
 from embedder.document import Document, encode_documents
 from embedder.engines.base import Role
 from embedder.language import identify
@@ -42,6 +43,7 @@ class NewsIndex:
 
     def __init__(self, settings: Settings) -> None:
         self.installation = Installation(settings)
+        self.train = Trainer(self.installation)
 
     @classmethod
     def open(cls, home: Source | None = None, *, model: str | None = None) -> Self:

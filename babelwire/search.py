@@ -32,9 +32,7 @@ class Searcher:
         candidates = [(entry, entry.document) for entry in entries if entry.document]
         if not candidates:
             return Hits([], query.reranker)
-        scores, reranker, warnings = self.scores(
-            query.reranker, generation.model, document, [d for _, d in candidates]
-        )
+        scores, reranker, warnings = self.scores(query.reranker, generation.model, document, [d for _, d in candidates])
         ranked = sorted(zip(scores.tolist(), entries, strict=True), key=lambda pair: (-pair[0], pair[1].id))
         return Hits(islice(self._visible(ranked, document, query), query.top), reranker, warnings)
 

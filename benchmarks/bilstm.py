@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from babelwire import NewsIndex, Settings
-from babelwire.lstm_training import train_bilstm
 from benchmarks.corpora import DATA, WORK, Row, rows, without_labels
 from benchmarks.report import print_table, processor
 from embedder.preparation import prepare
@@ -34,7 +33,7 @@ def trained(recipe: str) -> Path:
             # Only the word vectors read these. Eight of Reuters' files make the two languages about equal in size.
             news.ingest(map(without_labels, rows("jawikinews")), wait=False)
             news.ingest(sorted((DATA / "reuters21578").glob("*.sgm.gz"))[:8], wait=False)
-            train_bilstm(news.installation, recipe=recipe)
+            news.train.bilstm(recipe=recipe)
     return path
 
 

@@ -2,16 +2,14 @@
 
 import argparse
 import os
-import platform
-import re
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 import torch
 
 from benchmarks.corpora import rows
+from benchmarks.report import processor
 from embedder.cleaning import for_encoding
 from embedder.encoder import Encoders
 from embedder.engines.torch_engine import load_model, prompts_of
@@ -23,12 +21,6 @@ from wirecore.settings import DEFAULT_MODEL
 Encode = Callable[[list[str]], Floats]
 
 _LANGUAGES = ("en", "ja")
-
-
-def processor() -> str:
-    info = Path("/proc/cpuinfo")
-    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    return named[1] if named else platform.processor() or platform.machine()
 
 
 def articles(lang: str, count: int) -> list[Prepared]:

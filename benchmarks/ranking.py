@@ -2,28 +2,18 @@
 
 import argparse
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
 
-from babelwire import NewsIndex, Settings
 from babelwire.evaluation.metrics import Answer, ranking_figures
-from benchmarks.corpora import WORK, graded_pairs, without_labels
+from benchmarks.corpora import graded_pairs, without_labels
+from benchmarks.indices import open_index
 from benchmarks.memo import remember_vectors
 from benchmarks.report import print_table
 from benchmarks.tasks import Task, alt_tasks, unseen_tasks, whole_text
 from benchmarks.usual import usual_answers, usual_vectors
 
 USUAL = "usual"
-
-
-@cache
-def open_index(name: str) -> NewsIndex:
-    home = WORK / "indices" / name
-    home.mkdir(parents=True, exist_ok=True)
-    if not (home / "models").is_symlink():
-        (home / "models").symlink_to(WORK / "bilstm" / "models")
-    return NewsIndex(Settings(home=home))
 
 
 def answers(task: Task, reranker: str) -> Iterator[Answer]:

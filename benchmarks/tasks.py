@@ -39,10 +39,14 @@ def alt_tasks(split: str = "test") -> Iterator[Task]:
     en, ja = f"en-{split}", f"ja-{split}"
 
     def asks(texts: list[str], partners: list[Row]) -> list[Ask]:
-        return [Ask(text, frozenset([row["id"]]), "", (row["lang"],)) for text, row in zip(texts, partners, strict=True)]
+        return [
+            Ask(text, frozenset([row["id"]]), "", (row["lang"],)) for text, row in zip(texts, partners, strict=True)
+        ]
 
     articles = asks([row["body"] for row in japanese], english)
-    yield Task("article", "alt", archive, (en,), [replace(a, id=row["id"]) for a, row in zip(articles, japanese, strict=True)])
+    yield Task(
+        "article", "alt", archive, (en,), [replace(a, id=row["id"]) for a, row in zip(articles, japanese, strict=True)]
+    )
     leads = [_tagged(row, en) | {"body": _lines(row, 0, 1)} for row in english]
     yield Task("lead", "alt-leads", leads, (en,), asks([_lines(row, 0, 1) for row in japanese], english))
     headlines = asks([row["url_title"] for row in english], japanese)
@@ -67,7 +71,9 @@ def unseen_tasks() -> Iterator[Task]:
     asks = [
         Ask(
             row["body"],
-            frozenset(other["id"] for other in rows("wikipedia-itn", story=row["story"]) if other["lang"] != row["lang"]),
+            frozenset(
+                other["id"] for other in rows("wikipedia-itn", story=row["story"]) if other["lang"] != row["lang"]
+            ),
             row["id"],
             tuple(lang for lang in languages if lang != row["lang"]),
         )

@@ -20,12 +20,20 @@ def test_figures_agree_with_trec_eval_on_the_written_run(tmp_path_factory, seed)
     rng, folder = random.Random(seed), tmp_path_factory.mktemp("run")
     pool = [f"story {number}%" for number in range(30)]
     answers = [
-        Answer(f"q {number}", "", frozenset(rng.sample(pool, 2)), [(id, -at) for at, id in enumerate(rng.sample(pool, 15))])
+        Answer(
+            f"q {number}", "", frozenset(rng.sample(pool, 2)), [(id, -at) for at, id in enumerate(rng.sample(pool, 15))]
+        )
         for number in range(7)
     ]
     write_runs({"ours": answers}, folder)
-    qrels, run = ir_measures.read_trec_qrels(str(folder / "qrels.txt")), ir_measures.read_trec_run(str(folder / "ours.run"))
-    theirs, ours = ir_measures.calc_aggregate([ir_measures.RR, ir_measures.Success @ 5], qrels, run), ranking_figures(answers)
+    qrels, run = (
+        ir_measures.read_trec_qrels(str(folder / "qrels.txt")),
+        ir_measures.read_trec_run(str(folder / "ours.run")),
+    )
+    theirs, ours = (
+        ir_measures.calc_aggregate([ir_measures.RR, ir_measures.Success @ 5], qrels, run),
+        ranking_figures(answers),
+    )
     assert (ours["mrr"], ours["top5"] / 7) == pytest.approx((theirs[ir_measures.RR], theirs[ir_measures.Success @ 5]))
 
 

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from babelwire import NewsIndex, Settings
-from babelwire.lstm_training import train_bilstm, train_siamese, word_neighbours
+from babelwire.training.lstm import train_bilstm, train_siamese, word_neighbours
 from embedder.document import Document
 from embedder.preparation import Prepared
 from reranker.base import Context

@@ -46,7 +46,11 @@ def test_mining_one_language_names_the_cause(settings):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("Port\tHafen\nonly one side\n", "line 2: a pair is"), ('{"a": "Port", "b": "Hafen", "score": 4}', "from 0"), ("", "no pairs")],
+    [
+        ("Port\tHafen\nonly one side\n", "line 2: a pair is"),
+        ('{"a": "Port", "b": "Hafen", "score": 4}', "from 0"),
+        ("", "no pairs"),
+    ],
 )
 def test_a_faulty_pairs_file_names_the_line(settings, tmp_path, content, message):
     (tmp_path / "pairs").write_text(content)

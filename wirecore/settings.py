@@ -35,6 +35,10 @@ class Settings:
     redis_url: str = field(default="", repr=False)
     sweep_seconds: int = 30
     patience_seconds: int = 600
+    translator: str = ""
+    pivot: str = "en"
+    pivot_model: str = "sentence-transformers/all-MiniLM-L12-v2"
+    word_vectors: str = ""
 
     def __post_init__(self) -> None:
         if self.redis_url and not self.elasticsearch_url:

@@ -31,7 +31,9 @@ def mine(as_json: bool, **options: Any) -> None:
 
 
 @click.command()
-@click.option("--reranker", multiple=True, metavar="NAME", help="Repeat it to compare.  [default: none and the default]")
+@click.option(
+    "--reranker", multiple=True, metavar="NAME", help="Repeat it to compare.  [default: none and the default]"
+)
 @click.option("--pairs", type=_FILE, help="A pairs file, to rank or, if its scores vary, to correlate with.")
 @click.option("--queries", type=_FILE, help="An id and a query a line, to search the index with.")
 @click.option("--qrels", type=_FILE, help="TREC judgements for --queries.")

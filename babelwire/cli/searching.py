@@ -13,7 +13,9 @@ from wirecore.errors import InvalidInputError, NotFoundError
 if TYPE_CHECKING:
     from babelwire import Article, Hits, Match, NewsIndex
 
-reranker_option = click.option("--reranker", metavar="NAME", help="none (the kNN order) or smd.")
+reranker_option = click.option(
+    "--reranker", metavar="NAME", help="none (the kNN order), smd, wmd, bilstm, siamese, smd-translated, …"
+)
 _SEARCH_OPTIONS = [
     click.option("--lang", multiple=True, metavar="CODE", help="Language of the results; repeat it for several."),
     click.option("--top", default=10, show_default=True, help="How many hits."),

@@ -9,7 +9,7 @@ import click
 from babelwire.cli.output import json_option, open_index, print_json, print_table, progress_bars
 
 if TYPE_CHECKING:
-    from babelwire.lstm_training import TrainedNetwork
+    from babelwire.training.lstm import TrainedNetwork
 
 pairs_option = click.option(
     "--pairs", type=click.Path(dir_okay=False), help="A pairs file.  [default: indexed articles that share a story]"
@@ -36,12 +36,8 @@ def train() -> None:
 @json_option
 def bilstm(pairs: str | None, recipe: str, epochs: int | None, seed: int, as_json: bool) -> None:
     """Train word vectors and two bi-LSTMs for each language pair."""
-    from babelwire.lstm_training import train_bilstm
-
     with progress_bars() as progress:
-        trained = train_bilstm(
-            open_index().installation, pairs, recipe=recipe, epochs=epochs, seed=seed, progress=progress
-        )
+        trained = open_index().train.bilstm(pairs, recipe=recipe, epochs=epochs, seed=seed, progress=progress)
     _print_networks(trained, as_json)
 
 
@@ -52,10 +48,8 @@ def bilstm(pairs: str | None, recipe: str, epochs: int | None, seed: int, as_jso
 @json_option
 def siamese(pairs: str | None, epochs: int | None, seed: int, as_json: bool) -> None:
     """Translate the pairs, and train one LSTM for both sides."""
-    from babelwire.lstm_training import train_siamese
-
     with progress_bars() as progress:
-        trained = train_siamese(open_index().installation, pairs, epochs=epochs, seed=seed, progress=progress)
+        trained = open_index().train.siamese(pairs, epochs=epochs, seed=seed, progress=progress)
     _print_networks(trained, as_json)
 
 
@@ -66,7 +60,7 @@ def siamese(pairs: str | None, epochs: int | None, seed: int, as_json: bool) -> 
 @json_option
 def neighbours(word: str, lang: str, top: int, as_json: bool) -> None:
     """List a word's nearest words, by the trained word vectors."""
-    from babelwire.lstm_training import word_neighbours
+    from babelwire.training.lstm import word_neighbours
 
     found = word_neighbours(open_index().installation, word, lang, top)
     if as_json:

@@ -62,8 +62,12 @@ def decision_figures(judged: Sequence[Sequence[tuple[float, bool]]], matches: in
     Without a threshold, each half of the queries is judged by the one that suits the other half.
     """
     halves = [[each for query in judged[start::2] for each in query] for start in (0, 1)]
-    thresholds = [threshold] * 2 if threshold is not None else [best_threshold(half or halves[0]) for half in halves[::-1]]
-    called = [is_match for half, least in zip(halves, thresholds, strict=True) for score, is_match in half if score >= least]
+    thresholds = (
+        [threshold] * 2 if threshold is not None else [best_threshold(half or halves[0]) for half in halves[::-1]]
+    )
+    called = [
+        is_match for half, least in zip(halves, thresholds, strict=True) for score, is_match in half if score >= least
+    ]
     return {
         "threshold": sum(thresholds) / 2,
         "precision": sum(called) / max(1, len(called)),

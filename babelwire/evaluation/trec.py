@@ -42,7 +42,9 @@ def write_runs(runs: dict[str, Sequence[Answer]], folder: Path) -> None:
             for answer in answers:
                 for rank, (id, score) in enumerate(answer.ranking, 1):
                     print(_token(answer.query), "Q0", _token(id), rank, score, reranker, file=file)
-    judged = (f"{_token(each.query)} 0 {_token(id)} 1\n" for each in next(iter(runs.values())) for id in sorted(each.relevant))
+    judged = (
+        f"{_token(each.query)} 0 {_token(id)} 1\n" for each in next(iter(runs.values())) for id in sorted(each.relevant)
+    )
     (folder / "qrels.txt").write_text("".join(judged), encoding="utf-8")
 
 

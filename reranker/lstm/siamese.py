@@ -8,6 +8,7 @@ from embedder.vectors import Floats
 from reranker.base import Context
 from reranker.lstm.history import manifest_path
 from reranker.lstm.scoring import Scorers
+from reranker.translated import opening_sentences
 from wirecore.errors import ModelError
 
 
@@ -20,8 +21,8 @@ class SiameseReranker:
         self._translator = translator_for(context.settings)
 
     def score(self, query: Document, candidates: Sequence[Document]) -> Floats:
-        pivot = self._settings.pivot
+        pivot = self._translator.pivot
         if not (scorer := self._scorers.get(manifest_path(self._settings.models_folder, "siamese", pivot))):
             raise ModelError(f"siamese is not trained for the pivot language {pivot}; run: babelwire train siamese")
-        translate = self._translator.translate
-        return scorer.score(translate(query.text), [translate(candidate.text) for candidate in candidates])
+        asked, *others = (self._translator.translate(opening_sentences(each.text)) for each in (query, *candidates))
+        return scorer.score(asked, others)

@@ -16,6 +16,7 @@ from babelwire.installation import Installation
 from babelwire.pairs import load_pairs, prepared
 from embedder.language import language_code
 from embedder.preparation import Prepared
+from embedder.translation import translator_for
 from indexer.catalog import read_catalog
 from reranker.lstm.history import manifest_path, manifest_paths
 from reranker.lstm.model import Model
@@ -83,8 +84,6 @@ def train_siamese(
     progress: Progress = silent,
 ) -> list[TrainedNetwork]:
     """Translates the pairs into the pivot language, and trains that language's model."""
-    from embedder.translation import translator_for
-
     chosen, translate = _with_epochs("siamese", epochs), translator_for(installation.settings).translate
     pairs, translated = load_pairs(installation.log, pairs_path), []
     for pair in pairs:

@@ -1,8 +1,9 @@
 """Candidates from kNN and keywords, reranked, and checked against the article log."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -16,7 +17,7 @@ from embedder.vectors import Floats
 from indexer.catalog import Generation
 from indexer.dispatch import batches
 from indexer.stores.base import Entry, Lookup, Store
-from reranker.explanation import explain
+from reranker.explanation import Match
 from reranker.registry import Rerankers
 
 log = logging.getLogger("babelwire")
@@ -34,11 +35,12 @@ class Searcher:
             return Hits([], query.reranker)
         scores, reranker, warnings = self.scores(query.reranker, generation.model, document, [d for _, d in candidates])
         ranked = sorted(zip(scores.tolist(), entries, strict=True), key=lambda pair: (-pair[0], pair[1].id))
-        return Hits(islice(self._visible(ranked, document, query), query.top), reranker, warnings)
+        explain = partial(self._rerankers.explain, reranker, generation.model, document)
+        return Hits(islice(self._visible(ranked, explain, query), query.top), reranker, warnings)
 
     def compare(self, model: ModelRef, first: Document, second: Document, reranker: str) -> Comparison:
         scores, applied, _ = self.scores(reranker, model, first, [second])
-        return Comparison(float(scores[0]), applied, explain(first, second))
+        return Comparison(float(scores[0]), applied, self._rerankers.explain(applied, model, first, second))
 
     def scores(
         self, name: str, model: ModelRef, document: Document, candidates: Sequence[Document]
@@ -55,14 +57,16 @@ class Searcher:
             return scores, name, [f"{name} could not score {failed.sum()} candidates, which come last"]
         return scores, name, []
 
-    def _visible(self, ranked: list[tuple[float, Entry]], document: Document, query: Query) -> Iterator[Hit]:
+    def _visible(
+        self, ranked: list[tuple[float, Entry]], explain: Callable[[Document], tuple[Match, ...]], query: Query
+    ) -> Iterator[Hit]:
         for batch in batches(ranked, query.top):
             records = self._store.read_log([entry.id for _, entry in batch])
             for score, entry in batch:
                 if (record := records.get(entry.id)) and record.is_visible:
                     # An entry that a correction has overtaken holds sentences that must not be shown.
                     shown = entry.document if query.explain and entry.revision == record.revision else None
-                    yield Hit(record.article, score, explain(document, shown) if shown else ())
+                    yield Hit(record.article, score, explain(shown) if shown else ())
 
 
 def _lookups(document: Document, query: Query) -> list[Lookup]:

@@ -15,6 +15,7 @@ from embedder.cleaning import for_encoding
 from embedder.encoder import Encoder
 from embedder.engines.base import Role
 from embedder.preparation import Prepared
+from embedder.terms import TERM, Terms, terms_of
 from embedder.vectors import Floats, to_int8, unit
 
 PASSAGE_SENTENCES = 1
@@ -29,17 +30,20 @@ class Document:
     text: Prepared
     compact_vector: NDArray[np.float16]
     compact_sentences: NDArray[np.int8]
+    stored_terms: Terms | None = None
 
     @classmethod
     def from_bytes(cls, blob: bytes) -> Self:
         arrays = safetensors.load(blob)
         lang, has_title, *sentences = json.loads(zlib.decompress(arrays["text"].tobytes()))
-        return cls(Prepared(lang, tuple(sentences), has_title), arrays["vector"], arrays["sentences"])
+        text = Prepared(lang, tuple(sentences), has_title)
+        return cls(text, arrays["vector"], arrays["sentences"], arrays["terms"].view(TERM))
 
     def to_bytes(self) -> bytes:
         text = json.dumps([self.lang, self.text.has_title, *self.sentences], ensure_ascii=False)
         packed = np.frombuffer(zlib.compress(text.encode()), np.uint8)
-        return safetensors.save({"text": packed, "vector": self.compact_vector, "sentences": self.compact_sentences})
+        vectors = {"vector": self.compact_vector, "sentences": self.compact_sentences}
+        return safetensors.save({"text": packed, "terms": self.terms.view(np.uint8), **vectors})
 
     @property
     def lang(self) -> str:
@@ -48,6 +52,10 @@ class Document:
     @property
     def sentences(self) -> tuple[str, ...]:
         return self.text.sentences
+
+    @cached_property
+    def terms(self) -> Terms:
+        return terms_of(self.text) if self.stored_terms is None else self.stored_terms
 
     @cached_property
     def vector(self) -> Floats:

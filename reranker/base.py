@@ -12,7 +12,10 @@ from wirecore.settings import Settings
 
 
 class Reranker(Protocol):
-    """Shared between threads, and kept for as long as its encoder is live."""
+    """Shared between threads, and kept for as long as its encoder is live.
+
+    It may also have `explain(query, candidate)`, which returns `babelwire.Match` objects.
+    """
 
     def score(self, query: Document, candidates: Sequence[Document]) -> Floats:
         """One score a candidate, higher for closer. NaN where it has no answer: that is never a match."""

@@ -12,6 +12,7 @@ from embedder.encoder import Encoders
 from embedder.model_files import ModelRef
 from embedder.vectors import Floats
 from reranker.base import Context, Reranker
+from reranker.explanation import Match, nearest_matches
 from wirecore.errors import InvalidInputError, ModelError
 from wirecore.settings import Settings
 
@@ -19,6 +20,7 @@ DEFAULT_RERANKER = "none"
 ENTRY_POINT_GROUP = "babelwire.rerankers"
 
 _BUILT_IN = {
+    "blend": "reranker.blend.scorer:Blend",
     "none": "reranker.nearest:Nearest",
     "smd": "reranker.smd:SentenceMover",
     "wmd": "reranker.wmd:WordMover",
@@ -60,6 +62,9 @@ class Rerankers:
         if scores.shape != (len(candidates),):
             raise ModelError(f"the reranker {name} gave {scores.size} scores for {len(candidates)} candidates")
         return np.where(np.isfinite(scores), scores, np.nan)
+
+    def explain(self, name: str, model: ModelRef, query: Document, candidate: Document) -> tuple[Match, ...]:
+        return tuple(getattr(self.get(name, model), "explain", nearest_matches)(query, candidate))
 
     def get(self, name: str, model: ModelRef) -> Reranker:
         key = (checked_name(name), model.fingerprint)

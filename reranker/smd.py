@@ -7,7 +7,8 @@ import numpy as np
 from embedder.document import Document
 from embedder.vectors import Floats
 from reranker.base import Context
-from reranker.transport import movers_distance
+from reranker.explanation import Match, heaviest_matches
+from reranker.transport import movers_distance, transport_plan
 
 # A solve costs about the cube of this.
 MAX_SENTENCES = 50
@@ -21,6 +22,20 @@ class SentenceMover:
 
     def score(self, query: Document, candidates: Sequence[Document]) -> Floats:
         return np.array([sentence_movers_similarity(query, candidate) for candidate in candidates])
+
+    def explain(self, query: Document, candidate: Document) -> tuple[Match, ...]:
+        """The heaviest flows of the transport plan."""
+        rows, columns = nearest_sentences(query, candidate), nearest_sentences(candidate, query)
+        similarities = query.sentence_vectors @ candidate.sentence_vectors.T
+        cells = np.ix_(np.arange(len(similarities))[rows], np.arange(similarities.shape[1])[columns])
+        plan = transport_plan(
+            query.sentence_weights[rows], candidate.sentence_weights[columns], 1 - similarities[cells]
+        )
+        if plan is None:
+            return ()
+        carried = np.zeros_like(similarities)
+        carried[cells] = plan * similarities[cells].clip(1e-6)
+        return heaviest_matches(query, candidate, carried, similarities)
 
 
 def sentence_movers_similarity(first: Document, second: Document) -> float:

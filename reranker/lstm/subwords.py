@@ -8,6 +8,7 @@ from collections.abc import Iterable
 import regex
 from anyascii import anyascii
 
+from embedder.sounds import skeleton
 from reranker.lstm.word_vectors import Words
 
 SOUND_BUCKETS = 8192
@@ -16,9 +17,6 @@ _MAX_PIECES = 40_000
 _MAX_LETTERS = 30
 _HAN = regex.compile(r"\p{Han}")
 _NOT_SOUNDED = regex.compile(r"[\p{Han}\p{Hiragana}]")
-_SPELLINGS = [(re.compile(old), new) for old, new in (("ph", "f"), ("c(?=[eiy])|th", "s"), ("ch", "t"), ("x", "ks"))]
-# Letters that transliteration confuses become one. Vowels rarely survive it, and go.
-_CONSONANTS = str.maketrans("lcqvzj", "rkkbsg", "aeiouyhw")
 
 
 def pieces(word: str) -> list[str]:
@@ -43,8 +41,6 @@ def sounds(word: str) -> list[int]:
         # 25,000 is written 2万5000 or 2.5万, so the leading digits count apart.
         found = [digits, digits, f"~{digits.strip('0')[:2]}"]
     else:
-        for spelling, sound in _SPELLINGS:
-            latin = spelling.sub(sound, latin)
-        skeleton = "<" + re.sub(r"(.)\1+", r"\1", latin).translate(_CONSONANTS) + ">"
-        found = [skeleton, *(skeleton[at : at + 3] for at in range(len(skeleton) - 2))] if len(skeleton) > 3 else []
+        marked = f"<{skeleton(word)}>"
+        found = [marked, *(marked[at : at + 3] for at in range(len(marked) - 2))] if len(marked) > 3 else []
     return [zlib.crc32(sound.encode()) % SOUND_BUCKETS for sound in found]

@@ -1,0 +1,87 @@
+"""What the shipped blend learns from: ALT's and SemEval's train splits, and wmt20-news."""
+
+import random
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from benchmarks.corpora import Row, graded_pairs, rows
+from embedder.document import Document, encode_documents
+from embedder.encoder import Encoder
+from embedder.preparation import Prepared, prepare
+from embedder.rarity import rarity
+from embedder.tokens import content_words
+from reranker.blend.calibration import Calibration
+from reranker.blend.examples import Example, graded_example, ranking_examples
+
+View = Callable[[Row], tuple[str, str]]
+"""The title and body that an article shows in one task."""
+
+
+def _lines(start: int, stop: int | None) -> View:
+    return lambda row: ("", "\n".join(row["body"].split("\n")[start:stop]))
+
+
+def _whole(row: Row) -> tuple[str, str]:
+    return row["title"], row["body"]
+
+
+def _headline(row: Row) -> tuple[str, str]:
+    return "", row["title"] or (row.get("url_title", "") if row["lang"] == "en" else "")
+
+
+def _any_line(row: Row) -> tuple[str, str]:
+    return "", random.Random(row["id"]).choice(row["body"].split("\n"))
+
+
+def _keywords(row: Row) -> tuple[str, str]:
+    """As people type: a headline's rarest words."""
+    words = list(dict.fromkeys(content_words(_headline(row)[1], row["lang"]))) if row["lang"] != "zh" else []
+    kept = sorted(words, key=lambda word: -rarity(word, row["lang"]))[: random.Random(row["id"]).randint(2, 4)]
+    return "", " ".join(word for word in words if word in kept)
+
+
+_BODY, _LEAD, _START, _REST = _lines(0, None), _lines(0, 1), _lines(0, 3), _lines(3, None)
+# What asks, what is searched, and whether the partner is also sought in the query's own language.
+_TASKS = {
+    "alt headline": (_headline, _whole, True),
+    "alt keywords": (_keywords, _whole, True),
+    "alt detail": (_any_line, _whole, False),
+    "alt same event": (_START, _REST, True),
+    "alt article": (_whole, _whole, False),
+    "alt headline to lead": (_headline, _LEAD, True),
+    "wmt headline": (_headline, _BODY, True),
+    "wmt keywords": (_keywords, _whole, False),
+    "wmt detail": (_any_line, _whole, True),
+    "wmt lead to headline": (_LEAD, _headline, True),
+    "wmt article to headline": (_BODY, _headline, False),
+    "wmt headlines": (_headline, _headline, False),
+}
+
+
+def examples_by_task(encoder: Encoder, calibration: Calibration) -> Iterator[tuple[str, list[Example]]]:
+    sets = {"alt": rows("alt-en-ja", split="train"), "wmt": rows("wmt20-news")}
+
+    @cache
+    def seen_as(name: str, view: View) -> list[tuple[Document, str]]:
+        texts = [(prepare(*view(row), row["lang"]), row["story"]) for row in sets[name]]
+        kept, stories = zip(*((text, story) for text, story in texts if text.sentences), strict=True)
+        return list(zip(encode_documents(encoder, kept), stories, strict=True))
+
+    for task, (asking, searched, within) in _TASKS.items():
+        queries, pool = seen_as(task[:3], asking), seen_as(task[:3], searched)
+        for is_within in (False, True)[: 1 + within]:
+            asks = []
+            for query, story in queries:
+                partners = [each for each, its in pool if its == story and (each.lang == query.lang) == is_within]
+                asks += [(query, random.Random(story).choice(partners), story)] if partners else []
+            asks = asks[:: 3 if is_within else 1]
+            yield f"{task}, {'within' if is_within else 'mixed'}", list(ranking_examples(asks, pool, calibration))
+
+    def document(row: Row) -> Prepared:
+        return prepare(row["title"], row["body"], row["lang"])
+
+    graded = []
+    for first, second, grade in graded_pairs("train"):
+        sides = encode_documents(encoder, [document(first), document(second)])
+        graded += [graded_example(*pair, (4 - grade) / 3, first["id"], calibration) for pair in (sides, sides[::-1])]
+    yield "graded", graded

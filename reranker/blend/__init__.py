@@ -1,0 +1,1 @@
+"""`blend`: a small learned model over many signals."""

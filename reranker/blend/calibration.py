@@ -1,0 +1,79 @@
+"""What the blend must know of an encoder, measured on invented sentences so that it needs no index."""
+
+import hashlib
+import json
+from dataclasses import dataclass, fields
+from importlib.resources import files
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+from safetensors import numpy as safetensors
+
+from embedder.encoder import Encoder
+from embedder.probes import probe_sentences
+from embedder.vectors import Floats, unit
+from reranker.base import Context
+from wirecore.files import cache_folder, write_atomically
+
+_TEXTS = files("reranker.blend") / "calibration.json"
+_LANGUAGES = {lang: row for row, lang in enumerate(probe_sentences())}
+_NEAREST_TOPICS = 3
+# Between these shares of a translation's similarity, a sentence turns from news into a notice.
+_NEWS, _NOTICE = 0.55, 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    means: Floats
+    """A row for each probed language, and a last one for any other."""
+    topics: Floats
+    notices: Floats
+    levels: Floats
+    """The cosine of unrelated sentences, that of translations, and that of translations once centred."""
+
+    @classmethod
+    def measure(cls, encoder: Encoder) -> Self:
+        texts, probes = json.loads(_TEXTS.read_bytes()), probe_sentences()
+        parallel = np.array([encoder.encode(sentences) for sentences in probes.values()])
+        topics = encoder.encode(texts["topics"])
+        # The probes say the same in each language, so their means differ by the language alone.
+        offsets = parallel.mean(axis=1) - parallel[_LANGUAGES["en"]].mean(axis=0)
+        means = topics.mean(axis=0) + np.vstack([offsets, offsets.mean(axis=0)])
+        centred = unit(parallel - means[:-1, None])
+        across = list(combinations(range(len(parallel)), 2))
+        unrelated = np.mean([parallel[a] * np.roll(parallel[b], 1, axis=0) for a, b in across], axis=(0, 1)).sum()
+        alike = [np.mean([each[a] * each[b] for a, b in across], axis=(0, 1)).sum() for each in (parallel, centred)]
+        # An encoder that does not align languages would otherwise get a scale near zero.
+        levels = np.array([unrelated, max(alike[0], (1 + unrelated) / 2), max(alike[1], 0.5)], np.float32)
+        notices = unit(encoder.encode(texts["notices"]) - means[-1])
+        return cls(means, unit(topics - means[_LANGUAGES["en"]]), notices, levels)
+
+    @classmethod
+    def cached(cls, context: Context) -> Self:
+        digest = hashlib.sha256(_TEXTS.read_bytes()).hexdigest()[:8]
+        path = cache_folder() / "calibrations" / f"{context.model.fingerprint}-{digest}.safetensors"
+        if not path.exists():
+            measured = cls.measure(context.encoder)
+            write_atomically(path, safetensors.save({each.name: getattr(measured, each.name) for each in fields(cls)}))
+        return cls(**safetensors.load(path.read_bytes()))
+
+    def language_row(self, lang: str) -> int:
+        return _LANGUAGES.get(lang, -1)
+
+    def scaled(self, cosines: Floats) -> Floats:
+        """Raw cosines on a scale where unrelated sentences are 0 and translations 1."""
+        scaled: Floats = (cosines - self.levels[0]) / (self.levels[1] - self.levels[0])
+        return scaled
+
+    def hubness(self, centred: Floats) -> Floats:
+        """How near each vector is to common kinds of news, and so to many queries."""
+        nearest = np.partition(centred @ self.topics.T, -_NEAREST_TOPICS, axis=1)[:, -_NEAREST_TOPICS:]
+        hubness: Floats = nearest.mean(axis=1) / self.levels[2]
+        return hubness
+
+    def news_share(self, centred: Floats) -> Floats:
+        """One for a sentence of news, and zero for a cookie notice or a paywall's."""
+        likeness = (centred @ self.notices.T).max(axis=1) / self.levels[2]
+        share: Floats = ((_NOTICE - likeness) / (_NOTICE - _NEWS)).clip(0, 1)
+        return share

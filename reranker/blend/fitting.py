@@ -1,0 +1,70 @@
+"""Trains the head: to put a query's partner first, and to give a score that means the same everywhere."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from reranker.blend.examples import RIVALS, Example
+from reranker.blend.head import Head
+
+_HIDDEN = 24
+_BATCH = 256
+_DECAY = 3e-4
+_PULL_TO_START = 0.02
+_RIVAL_WEIGHT = 0.25
+
+
+def new_head(signals: Sequence[str], seed: int) -> Head:
+    random = np.random.default_rng(seed)
+    weights = {
+        "line": np.zeros(len(signals)),
+        "bias": np.zeros(1),
+        "hidden": random.normal(size=(len(signals), _HIDDEN)) * 0.3,
+        "hidden_bias": np.zeros(_HIDDEN),
+        "output": random.normal(size=_HIDDEN) * 0.1,
+    }
+    return Head(tuple(signals), weights)
+
+
+def fit(start: Head, examples: Sequence[Example], *, steps: int, seed: int, stay_near: bool = False) -> Head:
+    """With `stay_near`, few examples adjust a trained head instead of replacing what it knows."""
+    tables = np.zeros((len(examples), RIVALS + 1, len(start.signals)), np.float32)
+    present = np.zeros(tables.shape[:2], bool)
+    for number, example in enumerate(examples):
+        table = start.table(example.signals)
+        tables[number, : len(table)], present[number, : len(table)] = table, True
+    all_tables, all_present = torch.from_numpy(tables), torch.from_numpy(present)
+    all_labels = torch.tensor([example.label for example in examples], dtype=torch.float32)
+    anchors = {name: torch.tensor(each, dtype=torch.float32) for name, each in start.weights.items()}
+    weights = {name: each.clone().requires_grad_() for name, each in anchors.items()}
+    optimizer = torch.optim.Adam(weights.values(), 0.01 if stay_near else 0.03)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, steps)
+    for chosen in torch.randint(len(examples), (steps, _BATCH), generator=torch.Generator().manual_seed(seed)):
+        table, is_present, labels = all_tables[chosen], all_present[chosen], all_labels[chosen]
+        hidden = torch.tanh(table @ weights["hidden"] + weights["hidden_bias"])
+        logits = table @ weights["line"] + hidden @ weights["output"] + weights["bias"]
+        ranking = -logits.masked_fill(~is_present, -1e4).log_softmax(dim=1)[:, 0]
+        own = functional.binary_cross_entropy_with_logits(logits[:, 0], labels, reduction="none")
+        rivals = (functional.softplus(logits) * is_present)[:, 1:].sum(dim=1)
+        if stay_near:
+            penalty = _PULL_TO_START * sum((weights[name] - anchors[name]).square().sum() for name in weights)
+        else:
+            penalty = _DECAY * sum(weights[name].square().sum() for name in ("hidden", "output"))
+        optimizer.zero_grad()
+        ((ranking + own + _RIVAL_WEIGHT * rivals).mean() + penalty).backward()
+        optimizer.step()
+        schedule.step()
+    return Head(start.signals, {name: each.detach().numpy() for name, each in weights.items()})
+
+
+def figures(head: Head, examples: Sequence[Example]) -> dict[str, float | None]:
+    """The share of partners that come first, and the mean squared error of the labelled scores."""
+    logits = [head.logits(head.table(example.signals)) for example in examples]
+    firsts = [each[0] > each[1:].max() for each in logits if len(each) > 1]
+    errors = []
+    for each, example in zip(logits, examples, strict=True):
+        scores = 1 / (1 + np.exp(-each))
+        errors += [(scores[0] - example.label) ** 2, *np.sort(scores[1:])[-1:] ** 2]
+    return {"top1": float(np.mean(firsts)) if firsts else None, "error": float(np.mean(errors))}

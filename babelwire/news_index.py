@@ -1,15 +1,16 @@
 """The Python API."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
-from itertools import chain
 from os import PathLike
 from pathlib import Path
+from threading import Event
 from typing import Any, Self, Unpack
 
-from babelwire import mining
+from babelwire import ingestion, mining
+from babelwire.ingestion import Given, OnProblem, Source
 from babelwire.installation import Installation
 from babelwire.query import DEFAULT_CANDIDATES, Names, Query, SearchOptions, language_codes, names_in
 from babelwire.results import Comparison, Hits
@@ -21,21 +22,16 @@ from embedder.language import identify
 from embedder.model_files import ModelRef
 from embedder.preparation import news_sample, prepare
 from indexer.catalog import Generation
-from indexer.dispatch import batches, sweep
-from indexer.feeds.items import Item, Problem
-from indexer.feeds.sources import read_source
-from indexer.ingest import IngestReport, IngestRun
-from indexer.intake import admitted
+from indexer.dispatch import batches
+from indexer.feeds.options import ReadKeywords, ReadOptions
+from indexer.ingest import IngestReport
 from indexer.record import Record
 from reranker.registry import DEFAULT_RERANKER, checked_name
 from wirecore.article import MAX_CHARACTERS, Article, storable
 from wirecore.errors import InvalidInputError, NotFoundError, UnavailableError
 from wirecore.progress import Progress, silent
 from wirecore.settings import Settings
-from wirecore.times import now
-
-Given = Article | Mapping[str, Any]
-Source = str | PathLike[str]
+from wirecore.times import parse_time
 
 
 class NewsIndex:
@@ -66,28 +62,29 @@ class NewsIndex:
         *,
         wait: bool = True,
         progress: Progress = silent,
-        on_problem: Callable[[Problem], None] | None = None,
+        on_problem: OnProblem = None,
+        **reading: Unpack[ReadKeywords],
     ) -> IngestReport:
-        """Takes articles, files and folders. Returns once they are searchable or, without `wait`, stored.
+        """Takes articles, files, folders and URLs. Returns once they are searchable or, without `wait`, stored.
 
         A faulty article does not raise: it is counted and listed in the report.
         """
-        parts = self.installation
-        if wait:
-            parts.dispatcher.check()
-        items = admitted(_items(articles))
-        # So that a mistyped path does not create an index, or download a model.
-        problems: list[Problem] = []
-        for first in items:
-            if isinstance(first, Article):
-                parts.live_generation(create=True)
-                items = chain([first], items)
-                break
-            problems.append(first)
-        if wait and parts.dispatcher.is_local:
-            sweep(parts.log, parts.dispatcher, now())
-        run = IngestRun(parts.store, parts.dispatcher, parts.settings.patience_seconds, progress, on_problem)
-        return run.run(chain(problems, items), wait)
+        items = ingestion.items_in(articles, ReadOptions.from_keywords(**reading))
+        return ingestion.ingest(self.installation, items, wait, progress, on_problem)
+
+    def follow(
+        self,
+        sources: Source | Iterable[Source],
+        *,
+        interval: float = 60,
+        stop: Event | None = None,
+        on_report: Callable[[IngestReport], None] | None = None,
+        **reading: Unpack[ReadKeywords],
+    ) -> IngestReport:
+        """Watches folders and polls URLs until `stop` is set. `on_report` hears of each file or download."""
+        names = list(map(str, [sources] if isinstance(sources, str | PathLike) else sources))
+        options = ReadOptions.from_keywords(**reading)
+        return ingestion.follow(self.installation, names, options, interval, stop or Event(), on_report)
 
     def search(self, text: str, **options: Unpack[SearchOptions]) -> Hits:
         """`text` is a query, a headline or a whole article. `lang` selects the language of the results."""
@@ -112,7 +109,7 @@ class NewsIndex:
         def document(side: Any) -> Document:
             if generation and isinstance(side, str):
                 return self._stored(generation, side)
-            return self._encoded(model, Article.from_dict(_fields(side)), "document")
+            return self._encoded(model, Article.from_dict(ingestion.fields_of(side)), "document")
 
         return parts.searcher.compare(model, document(first), document(second), name)
 
@@ -131,6 +128,11 @@ class NewsIndex:
                 if found:
                     self.installation.dispatcher.submit(found)
         return deleted
+
+    def delete_before(self, moment: str | date) -> int:
+        """Deletes what was published, or else accepted, before then. Returns how many."""
+        pages = self.installation.log.pages(before=parse_time(moment))
+        return sum(len(self.delete([each.id for each in page if each.article.has_text])) for page in pages)
 
     def export(self, *, all: bool = False) -> Iterator[Article]:
         """Every visible article. With `all`, a backup: what `ingest` needs to rebuild the whole log."""
@@ -208,19 +210,6 @@ class NewsIndex:
 
 def _path(given: Source | None) -> Path | None:
     return Path(given).expanduser() if given else None
-
-
-def _fields(article: Given) -> Mapping[str, Any]:
-    return article.to_dict() if isinstance(article, Article) else article
-
-
-def _items(given: Given | Source | Iterable[Given | Source]) -> Iterator[Item | Problem]:
-    several = [given] if isinstance(given, Article | Mapping | str | PathLike) else given
-    for number, each in enumerate(several, 1):
-        if isinstance(each, str | PathLike):
-            yield from read_source(each if isinstance(each, str) else Path(each))
-        else:
-            yield Item(f"item {number}", _fields(each))
 
 
 def _backup(record: Record) -> tuple[Article, ...]:

@@ -19,7 +19,7 @@ _JAPANESE_TAGS = (
 _HEADLINE_TAGS = re.compile(
     rf"(?:\s*(?:(?:{_ENGLISH_TAGS}) ?[-–]|(?:{_JAPANESE_TAGS})[-－‐：:]|〔[^〕]{{1,12}}〕|[◎*]+))+\s*"
 )
-_CODE = re.compile(r"[<＜]([A-Z0-9.^][A-Za-z0-9.=^#_/-]{0,19})[>＞]")
+_CODE = re.compile(r"[<＜](?!(?:P|BR|HR|LI|UL|TD|TR|DIV|H[1-6])>)([A-Z0-9.^][A-Za-z0-9.=^#_/-]{0,19})[>＞]")
 _STORY_LINK = re.compile(r"\[(?:ID:\s?)?n[A-Za-z0-9]{6,12}\]")
 _DATELINE = re.compile(
     r"^[^\n()]{0,80}\((?:Reuters|Reuters Breakingviews|Thomson Reuters Foundation|AP|AFP|Kyodo|dpa)\)\s*[-–—]+\s*"

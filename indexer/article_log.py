@@ -1,6 +1,8 @@
 """The article log: the truth from which every generation is derived."""
 
+import hashlib
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, Literal
@@ -8,7 +10,8 @@ from typing import Any, Literal
 from indexer.merge import deletion, merge
 from indexer.record import Record, Work
 from indexer.stores.base import Store
-from wirecore.article import Article
+from wirecore.article import MAX_ID_BYTES, Article
+from wirecore.errors import InvalidInputError
 from wirecore.times import now
 
 Outcome = Literal["new", "updated", "unchanged", "withdrawn"]
@@ -27,9 +30,15 @@ class ArticleLog:
         for position, article in enumerate(articles):
             positions.setdefault(article.id, []).append(position)
 
+        displaced: dict[str, list[int]] = {}
+
         def merged(id: str, stored: Record | None) -> Record | None:
             current = stored
+            displaced[id] = []
             for position in positions[id]:
+                if current and _is_other_scope(current, articles[position]):
+                    displaced[id].append(position)
+                    continue
                 following = merge(current, articles[position], now())
                 outcomes[position] = _outcome(current, following)
                 current = following or current
@@ -39,8 +48,15 @@ class ArticleLog:
                 return None
             return current
 
-        records = self._update(list(positions), merged)
-        return outcomes, [record.id for record in records if record.work == "pending"]
+        pending = [record.id for record in self._update(list(positions), merged) if record.work == "pending"]
+        moved = [position for some in displaced.values() for position in some]
+        notices = [notice for article in articles for notice in _notices(article)]
+        if moved or notices:
+            later_outcomes, also_pending = self.accept([*(_in_own_scope(articles[at]) for at in moved), *notices])
+            for position, outcome in zip(moved, later_outcomes, strict=False):
+                outcomes[position] = outcome
+            pending += also_pending
+        return outcomes, pending
 
     def delete(self, ids: Sequence[str]) -> list[str]:
         """Returns the ids that were there to delete."""
@@ -86,6 +102,23 @@ class ArticleLog:
             settled += [record for record, written in results if written]
             ids = [record.id for record, written in results if not written]
         return settled
+
+
+def _is_other_scope(current: Record, incoming: Article) -> bool:
+    return bool(incoming.scope) and current.messages[-1].scope not in (None, incoming.scope)
+
+
+def _in_own_scope(article: Article) -> Article:
+    """The first scope to use an id keeps it. Another gets a longer one, which is the same every time."""
+    suffix = hashlib.sha256(str(article.scope).encode()).hexdigest()[:10]
+    return replace(article, id=f"{article.id.encode()[: MAX_ID_BYTES - 11].decode(errors='ignore')}@{suffix}")
+
+
+def _notices(article: Article) -> Iterator[Article]:
+    for status, _, id in (each.partition(" ") for each in article.affects):
+        with suppress(InvalidInputError):
+            moment = article.updated or article.published
+            yield Article.from_dict({"id": id, "status": status, "part": "notice", "updated": moment})
 
 
 def _outcome(current: Record | None, following: Record | None) -> Outcome:

@@ -47,6 +47,10 @@ class IngestReport:
         if len(self.problems) < _KEPT_PROBLEMS:
             self.problems.append(problem)
 
+    def include(self, other: "IngestReport") -> None:
+        vars(self).update({name: getattr(self, name) + count for name, count in other.counts().items()})
+        self.problems = (self.problems + other.problems)[:_KEPT_PROBLEMS]
+
     def counts(self) -> dict[str, int]:
         return {name: count for name, count in vars(self).items() if name != "problems"}
 

@@ -108,6 +108,7 @@ def _without_text(message: Article) -> Article:
         status=message.status,
         embargo_until=message.embargo_until,
         order=message.order,
+        scope=message.scope,
     )
 
 

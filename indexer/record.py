@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal, Self
 
-from wirecore.article import MAX_CHARACTERS, Article
+from wirecore.article import MAX_CHARACTERS, MAX_CODES, Article
 from wirecore.times import FOREVER, iso, now
 
 Work = Literal["pending", "done", "quarantined"]
@@ -34,23 +34,30 @@ class Record:
     @cached_property
     def article(self) -> Article:
         """The messages read in order: the latest text under the latest status."""
-        article = self.messages[0]
+        article = base = self.messages[0]
         for message in self.messages[1:]:
             text = message if message.part == "whole" or not article.has_text else article
-            body = text.body
+            title, body = text.title, text.body
             if message.part == "addition" and text is article:
-                body = f"{body}\n\n{message.body}".strip()[: MAX_CHARACTERS["body"]]
+                # Until the story comes, its alerts are all the text that it has.
+                alert = message.title if not base.body and message.title not in f"{title}\n{body}" else ""
+                body = f"{body}\n\n{message.body or alert}".strip()[: MAX_CHARACTERS["body"]]
+            elif message.part == "notice" and not body:
+                title = message.title or title
+            base = base if text is article else message
             # A dated embargo covers later versions. An open-ended one ends when a version lacks it.
             inherited = article.embargo_until if article.embargo_until != FOREVER else None
             article = replace(
                 text,
+                title=title,
                 body=body,
+                codes=tuple(dict.fromkeys(text.codes + message.codes))[:MAX_CODES],
                 version=message.version,
                 updated=message.updated,
                 status=message.status,
                 embargo_until=message.embargo_until or inherited,
             )
-        return replace(article, part="whole")
+        return replace(article, part="whole", status="usable" if article.status == "embargoed" else article.status)
 
     @property
     def is_indexable(self) -> bool:

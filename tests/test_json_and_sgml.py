@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indexer.feeds import json_values
+from indexer.feeds.containers import read_stream
 from indexer.feeds.items import Problem
-from indexer.feeds.recognition import read_stream
 from indexer.feeds.sources import read_source
 from indexer.intake import admitted
 from tests.stories import STORIES
@@ -68,7 +68,8 @@ def test_a_truncated_gzip_file_keeps_what_came_before():
 def test_reuters_sgml_keeps_text_in_angle_brackets():
     (article,) = read(
         b'<!DOCTYPE lewis SYSTEM "lewis.dtd">\n<REUTERS NEWID="7">\n<DATE> 3-MAR-1987 09:18:21.26</DATE>\n'
-        b"<TEXT>&#2;\n<TITLE>KAKU &lt;KAKU.T> LIFTS FORECAST</TITLE>\n<BODY>Caf\xe9 sales rose.\n Reuter\n&#3;</BODY></TEXT>\n"
+        b"<TEXT>&#2;\n<TITLE>KAKU &lt;KAKU.T> LIFTS FORECAST</TITLE>\n"
+        b"<BODY>Caf\xe9 sales rose.\n Reuter\n&#3;</BODY></TEXT>\n"
         b"</REUTERS>\n"
     )
     assert (article.title, article.codes) == ("KAKU <KAKU.T> LIFTS FORECAST", ("KAKU.T",))

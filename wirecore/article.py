@@ -8,9 +8,9 @@ from datetime import datetime
 from typing import Any, Literal, Self, get_args
 
 from wirecore.errors import InvalidInputError
-from wirecore.times import iso, parse_time
+from wirecore.times import FOREVER, iso, parse_time
 
-Status = Literal["usable", "withheld", "canceled", "deleted"]
+Status = Literal["usable", "embargoed", "withheld", "canceled", "deleted"]
 Part = Literal["whole", "notice", "addition"]
 Order = Literal["version", "time"]
 
@@ -19,8 +19,8 @@ MAX_CODES = 1000
 MAX_CHARACTERS = {"title": 5000, "body": 200_000, "url": 4000}
 _MAX_LABEL = 1000
 
-_TIME_FIELDS = ("published", "updated", "embargo_until")
-_STATUS_SPELLINGS = {"cancelled": "canceled", "killed": "canceled"}
+TIME_FIELDS = ("published", "updated", "embargo_until")
+_STATUS_SPELLINGS = {"cancelled": "canceled", "killed": "canceled", "published": "usable", "publish": "usable"}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -49,19 +49,25 @@ class Article:
     """Which decides first between two versions."""
     digests: tuple[str, ...] = ()
     """On a tombstone: the texts that a replay must not bring back."""
+    scope: str | None = None
+    """What the id is unique within, such as one feed. The same id from another scope is another article."""
+    affects: tuple[str, ...] = ()
+    """Other articles whose status this one sets, each as "STATUS ID"."""
 
     @classmethod
     def from_dict(cls, given: Mapping[str, Any]) -> Self:
         """Ignores unknown fields, and derives an id where there is none."""
         if not isinstance(given, Mapping):
             raise InvalidInputError(f"an article must be an object, not {type(given).__name__}")
-        values = {name: given[name] for name in _FIELDS if given.get(name) not in (None, "")}
+        values = {name: given[name] for name in FIELDS if given.get(name) not in (None, "")}
         checked: dict[str, Any] = {name: _checked(name, value) for name, value in values.items()}
         checked = {name: value for name, value in checked.items() if value != ""}
+        if checked.get("status") == "embargoed":
+            checked.setdefault("embargo_until", FOREVER)
         article = cls(**{"id": _derived_id(checked), **checked})
         if len(article.id.encode()) > MAX_ID_BYTES:
             raise InvalidInputError(f"the id is longer than {MAX_ID_BYTES} bytes")
-        if not article.has_text and article.status == "usable" and article.part == "whole":
+        if not article.has_text and article.needs_text:
             raise InvalidInputError("the article has neither a title nor a body")
         if not article.has_text and "id" not in checked and "url" not in checked:
             raise InvalidInputError("a notice needs the id of its article")
@@ -69,8 +75,8 @@ class Article:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values. The fields that only wire feeds need appear when they are set."""
-        values = {name: getattr(self, name) for name in _FIELDS}
-        values |= {name: iso(values[name]) for name in _TIME_FIELDS if values[name]}
+        values = {name: getattr(self, name) for name in FIELDS}
+        values |= {name: iso(values[name]) for name in TIME_FIELDS if values[name]}
         plain = {name: value for name, value in values.items() if name not in _WIRE_ONLY or value != _WIRE_ONLY[name]}
         return {name: list(value) if isinstance(value, tuple) else value for name, value in plain.items()}
 
@@ -79,12 +85,16 @@ class Article:
         return bool(self.title or self.body)
 
     @property
+    def needs_text(self) -> bool:
+        return self.status in ("usable", "embargoed") and self.part == "whole"
+
+    @property
     def digest(self) -> str:
         return _hash(self.title, self.body)
 
 
-_FIELDS = [field.name for field in fields(Article)]
-_WIRE_ONLY = {"lang_declared": None, "part": "whole", "order": "version", "digests": ()}
+FIELDS = [field.name for field in fields(Article)]
+_WIRE_ONLY = {"lang_declared": None, "part": "whole", "order": "version", "digests": (), "scope": None, "affects": ()}
 _CHOICES = {"status": get_args(Status), "part": get_args(Part), "order": get_args(Order)}
 
 
@@ -94,13 +104,13 @@ def storable(text: str) -> str:
 
 
 def _checked(name: str, value: Any) -> Any:
-    if name in _TIME_FIELDS:
+    if name in TIME_FIELDS:
         return parse_time(value)
     if name == "version":
         if not re.fullmatch(r"\d{1,19}(\.0+)?", str(value).strip()) or int(str(value).partition(".")[0]) >= 2**63:
             raise InvalidInputError(f"the version must be a whole number, not {str(value)[:40]!r}")
         return int(str(value).partition(".")[0])
-    if name in ("codes", "digests"):
+    if name in ("codes", "digests", "affects"):
         items = re.split(r"[\s,;|]+", value) if isinstance(value, str) else value
         if not isinstance(items, list | tuple) or len(items) > MAX_CODES:
             raise InvalidInputError(f"{name} must be a list of at most {MAX_CODES} strings")

@@ -22,10 +22,16 @@ def get(id: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("ids", nargs=-1, required=True, metavar="ID...")
+@click.argument("ids", nargs=-1, metavar="ID...")
+@click.option("--before", metavar="DATE", help="Instead of ids: everything published before then.")
 @json_option
-def delete(ids: tuple[str, ...], as_json: bool) -> None:
+def delete(ids: tuple[str, ...], before: str | None, as_json: bool) -> None:
     """Remove articles. Ingesting the same text again does not bring them back."""
+    if bool(ids) == bool(before):
+        raise click.UsageError("give either ids or --before DATE")
+    if before:
+        print_report({"deleted": open_index().delete_before(before)}, as_json)
+        return
     deleted = open_index().delete(ids)
     print_report({"deleted": len(deleted)}, as_json)
     if missing := set(ids) - set(deleted):

@@ -1,40 +1,82 @@
 """ingest."""
 
+import signal
 import sys
+import threading
 from collections import Counter
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from babelwire.cli.output import json_option, open_index, print_json, progress_bars, warn
 
+if TYPE_CHECKING:
+    from babelwire import IngestReport
+
 
 @click.command()
-@click.argument("sources", nargs=-1, required=True, metavar="PATH|- ...")
+@click.argument("sources", nargs=-1, required=True, metavar="PATH|URL|- ...")
 @click.option("--dry-run", is_flag=True, help="Only read. Touches no store and no model.")
 @click.option("--no-wait", is_flag=True, help="Return once the articles are stored, before they are searchable.")
+@click.option("--follow", is_flag=True, help="Keep watching folders and polling URLs.")
+@click.option("--interval", type=float, default=60, show_default=True, help="Seconds between two polls of a URL.")
+@click.option("--map", multiple=True, metavar="FIELD=COLUMN", help="Where a field is in a table, JSON or an index.")
+@click.option("--encoding", metavar="NAME", help="Such as cp932.  [default: recognised]")
+@click.option(
+    "--date-order", type=click.Choice(["dmy", "mdy"], case_sensitive=False), help="For dates like 01/02/2024."
+)
+@click.option("--timezone", metavar="NAME", help="For times that name none, such as Asia/Tokyo.  [default: UTC]")
+@click.option("--header", multiple=True, metavar="'NAME: VALUE'", help="Sent with each request for a URL.")
+@click.option("--ignore-empty-embargo", is_flag=True, help="For a source that sends <embargoed/> and means none.")
 @json_option
-def ingest(sources: tuple[str, ...], dry_run: bool, no_wait: bool, as_json: bool) -> None:
-    """Add or update articles from files, folders or stdin. Exits with 1 if any was rejected."""
+def ingest(
+    sources: tuple[str, ...], dry_run: bool, no_wait: bool, follow: bool, interval: float, as_json: bool, **reading: Any
+) -> None:
+    """Add or update articles from files, folders, URLs, es:INDEX or stdin. Exits with 1 if any was rejected."""
+    if dry_run and follow:
+        raise click.UsageError("--dry-run and --follow do not go together")
     if dry_run:
-        counts = _dry_run(sources, as_json)
+        counts = _dry_run(sources, as_json, reading)
+    elif follow:
+        counts = _follow(sources, interval, reading)
     else:
         with progress_bars() as progress:
-            counts = open_index().ingest(sources, wait=not no_wait, progress=progress, on_problem=warn).counts()
+            report = open_index().ingest(sources, wait=not no_wait, progress=progress, on_problem=warn, **reading)
+        counts = report.counts()
     if as_json and not dry_run:
         print_json([counts])
     else:
-        click.echo(", ".join(f"{count:,} {name}" for name, count in counts.items()), err=as_json)
-    if counts["rejected"] or counts.get("quarantined"):
+        click.echo(_in_words(counts), err=as_json)
+    if not follow and (counts["rejected"] or counts.get("quarantined")):
         sys.exit(1)
 
 
-def _dry_run(sources: tuple[str, ...], as_json: bool) -> dict[str, int]:
+def _in_words(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
+
+
+def _follow(sources: tuple[str, ...], interval: float, reading: dict[str, Any]) -> dict[str, int]:
+    stop = threading.Event()
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, lambda *_: stop.set())
+
+    def tell(report: "IngestReport") -> None:
+        for problem in report.problems:
+            warn(problem)
+        if changes := {name: count for name, count in report.counts().items() if count and name != "unchanged"}:
+            warn(_in_words(changes))
+
+    return open_index().follow(sources, interval=interval, stop=stop, on_report=tell, **reading).counts()
+
+
+def _dry_run(sources: tuple[str, ...], as_json: bool, reading: dict[str, Any]) -> dict[str, int]:
     from indexer.feeds.items import Problem
+    from indexer.feeds.options import ReadOptions
     from indexer.feeds.sources import read_source
     from indexer.intake import admitted
 
-    counts = Counter(read=0, skipped=0, rejected=0)
-    for item in admitted(item for source in sources for item in read_source(source)):
+    counts, options = Counter(read=0, skipped=0, rejected=0), ReadOptions.from_keywords(**reading)
+    for item in admitted(item for source in sources for item in read_source(source, options)):
         if isinstance(item, Problem):
             warn(item)
         elif as_json:

@@ -1,6 +1,7 @@
 """What a reader yields."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -25,3 +26,27 @@ class Problem:
 
     def __str__(self) -> str:
         return f"{', '.join(filter(None, (self.file, self.position)))}: {self.outcome}: {self.reason}"
+
+
+def site_of(url: object) -> str:
+    """A web feed's source: its host, without www."""
+    found = re.match(r"\s*https?://(?:[^/@]*@)?(?:www\d*\.)?([^/:?#\s]+)", str(url))
+    return found[1].lower() if found else ""
+
+
+Found = Iterator[Item | Problem]
+
+
+def not_text(position: str, kind: str) -> Problem:
+    return Problem(position, f"it is not a text item ({kind[:40]})", "skipped")
+
+
+def wire_item(position: str, **fields: Any) -> Item | Problem:
+    """Feeds send empty items in the normal course of things. A kill may be empty too, and must get through."""
+    is_notice = fields.get("part") == "notice" or (fields.get("status") or "usable").lower() not in (
+        "usable",
+        "embargoed",
+    )
+    if not (fields.get("title") or fields.get("body") or is_notice):
+        return Problem(position, "the item has no text", "skipped")
+    return Item(position, fields | {"published": fields.get("published") or fields.get("updated")})

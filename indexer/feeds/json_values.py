@@ -5,14 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
+from indexer.feeds.decoding import undecoded
 from indexer.feeds.items import Problem
 
 MAX_VALUE_CHARACTERS = 64_000_000
 
 _CHUNK = 1 << 16
 _BETWEEN_VALUES = re.compile(r"[\s,\]\ufeff\x1e\x1a]*")
-# What the "surrogateescape" error handler makes of a byte that it cannot decode.
-_UNDECODED = re.compile("[\udc80-\udcff]")
 # Not strict: a raw tab or NUL inside a string is still that string.
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -90,7 +89,7 @@ def json_values(stream: TextIO) -> Iterator[tuple[str, Any] | Problem]:
             yield Problem(position, f"not valid JSON: {error}")
             window.skip_broken_value()
             continue
-        if _UNDECODED.search(window.advance(end)):
-            yield Problem(position, f"the text is not {stream.encoding}; save the file as UTF-8")
+        if complaint := undecoded(window.advance(end)):
+            yield Problem(position, complaint)
         else:
             yield position, value

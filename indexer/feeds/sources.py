@@ -1,32 +1,67 @@
-"""Opens what a user names: a file, a folder or standard input."""
+"""Opens what a user names: a file, a folder, a URL, an Elasticsearch index or standard input."""
 
 import sys
 from collections.abc import Iterator
-from fnmatch import fnmatch
+from dataclasses import replace
 from pathlib import Path
 
-from indexer.feeds.items import Item, Problem
-from indexer.feeds.recognition import read_stream
+from indexer.feeds.columns import mapped_item
+from indexer.feeds.containers import is_beside_the_news, read_stream
+from indexer.feeds.items import Found, Problem
+from indexer.feeds.options import ReadOptions
+from wirecore.errors import BabelwireError
+from wirecore.urls import without_credentials
 
-# What lies beside the news in a folder.
-_NOT_NEWS = (".*", "readme*", "license*", "*.md", "*.dtd")
+
+def is_url(source: object) -> bool:
+    return isinstance(source, str) and source.lower().startswith(("http://", "https://"))
 
 
-def read_source(source: str | Path) -> Iterator[Item | Problem]:
+def is_archive_index(source: object) -> bool:
+    return isinstance(source, str) and source.startswith(("es:", "es+http://", "es+https://"))
+
+
+def read_source(source: str | Path, options: ReadOptions | None = None) -> Found:
+    options = options or ReadOptions()
     if source == "-":
-        yield from read_stream(sys.stdin.buffer, "standard input")
-        return
-    path = Path(source).expanduser()
-    if path.is_dir():
-        for inner in sorted(path.iterdir()):
-            is_loop = inner.is_dir() and inner.is_symlink()
-            if not is_loop and not any(fnmatch(inner.name.lower(), pattern) for pattern in _NOT_NEWS):
-                yield from read_source(inner)
-        return
+        yield from read_stream(sys.stdin.buffer, "standard input", options)
+    elif is_url(source) or is_archive_index(source):
+        try:
+            yield from _read_remote(str(source), options)
+        except BabelwireError as error:
+            yield Problem("", str(error), file=without_credentials(str(source)))
+    else:
+        for path in files_in(Path(source).expanduser()):
+            try:
+                file = path.open("rb")
+            except OSError as error:
+                yield Problem("", f"cannot open it: {error.strerror}", file=str(path))
+                continue
+            with file:
+                yield from read_stream(file, str(path), options)
+
+
+def files_in(path: Path) -> Iterator[Path]:
+    """The path itself where it is no folder, or cannot be listed."""
     try:
-        file = path.open("rb")
-    except OSError as error:
-        yield Problem("", f"cannot open it: {error.strerror}", file=str(path))
+        names = sorted(path.iterdir())
+    except OSError:
+        yield path
         return
-    with file:
-        yield from read_stream(file, str(path))
+    for inner in names:
+        if not is_beside_the_news(inner.name) and (inner.is_file() or (inner.is_dir() and not inner.is_symlink())):
+            yield from files_in(inner)
+
+
+def _read_remote(address: str, options: ReadOptions) -> Found:
+    name = without_credentials(address)
+    if is_url(address):
+        from indexer.feeds.fetching import fetched
+
+        with fetched(address, options.headers) as download:
+            yield from read_stream(download.content, name, options)
+    else:
+        from indexer.stores.elastic_archive import archive_documents
+
+        for id, document in archive_documents(address):
+            yield replace(mapped_item({"_id": id} | document, f"document {id}", options), file=name)

@@ -1,0 +1,88 @@
+"""From a row or a flat object to an article's fields, by the usual names or by the user's map."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from indexer.feeds.items import Item, Problem
+from indexer.feeds.options import ReadOptions
+from wirecore.article import FIELDS, TIME_FIELDS
+from wirecore.errors import InvalidInputError
+from wirecore.times import parse_time
+
+# After the field's own name, in order of preference.
+_USUAL_NAMES = {
+    "id": "articleid docid documentid newsid guid uuid uid uri 記事id",
+    "title": "headline heading articletitle 見出し タイトル 表題 titel titre título",
+    "body": "text content maintext fulltext bodytext articlebody articletext article 本文 記事 内容"
+    " description summary",
+    "lang": "language languagecode 言語",
+    "published": "publishedat publishdate publisheddate publicationdate datepublished pubdate datetime date timestamp"
+    " createdat created 公開日時 配信日時 公開日 配信日 掲載日 日時 日付 datum",
+    "updated": "updatedat modified lastmodified datemodified 更新日時 更新日",
+    "version": "revision",
+    "status": "pubstatus",
+    "embargo_until": "embargo embargoed embargoeduntil",
+    "source": "publisher publication provider outlet agency 媒体 配信元 出典",
+    "url": "link permalink weburl",
+    "codes": "rics ric tickers ticker",
+    "story": "storyid",
+}
+_NAMES = {field: (field.replace("_", ""), *_USUAL_NAMES.get(field, "").split()) for field in FIELDS}
+# Common words, which in other people's files mean something else.
+_ONLY_IN_BACKUPS = {"part", "order", "scope", "affects", "digests"}
+_NOTHING = {"null", "none", "nan", "nat", "n/a", "#n/a", "\\n", "-"}
+
+
+@lru_cache(4096)
+def plain_name(name: str) -> str:
+    return re.sub(r"\(.*\)|[\W_]", "", unicodedata.normalize("NFKC", name[:200])).casefold()
+
+
+def known_fields(names: Iterable[str], options: ReadOptions) -> set[str]:
+    present = set(map(plain_name, names)) - {""}
+    mapped = {field for field, column in options.columns.items() if plain_name(column) in present}
+    return mapped | {field for field, usual in _NAMES.items() if field not in options.columns and present & set(usual)}
+
+
+def mapped_item(row: Mapping[str, Any], position: str, options: ReadOptions) -> Item | Problem:
+    by_name = {plain_name(str(name)): value for name, value in reversed(list(row.items()))}
+    fields = {}
+    for field, usual in _NAMES.items():
+        if field in options.columns:
+            value = _at_path(row, options.columns[field])
+        elif field in _ONLY_IN_BACKUPS and "embargo_until" not in row:
+            continue
+        else:
+            value = next((by_name[name] for name in usual if by_name.get(name) not in (None, "")), None)
+        if isinstance(value, Mapping) and field == "source":
+            value = value.get("name")
+        if not (isinstance(value, str) and field not in ("title", "body") and value.strip().lower() in _NOTHING):
+            fields[field] = value
+    if not (fields.get("title") or fields.get("body") or {"title", "body", "status"} & known_fields(row, options)):
+        return Problem(
+            position, f"there is no title or body among {', '.join(map(str, row))[:200]}; name one with --map"
+        )
+    day, time = fields.get("published"), by_name.get("time") or by_name.get("時刻")
+    if day and time and str(day).endswith("00:00:00") >= (":" in str(day)):
+        fields["published"] = f"{str(day).removesuffix('00:00:00')} {time}"
+    try:
+        for field in TIME_FIELDS:
+            if str(fields.get(field) or "").strip():
+                fields[field] = parse_time(fields[field], options.zone, options.day_first)
+            else:
+                fields.pop(field, None)
+    except InvalidInputError as error:
+        return Problem(position, str(error))
+    return Item(position, fields)
+
+
+def _at_path(row: Any, path: str) -> Any:
+    """A column by name, or a nested field by names with dots between."""
+    if not (path and isinstance(row, Mapping)):
+        return None
+    by_name = {plain_name(str(name)): value for name, value in row.items()}
+    outer, _, inner = path.partition(".")
+    return by_name[plain_name(path)] if plain_name(path) in by_name else _at_path(by_name.get(plain_name(outer)), inner)

@@ -1,0 +1,72 @@
+"""Downloads a feed, within limits on time and size."""
+
+import netrc
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import IO
+
+import httpx
+
+from wirecore.errors import InvalidInputError, UnavailableError, first_line
+
+MAX_BYTES = 500_000_000
+SILENCE_SECONDS = 30
+TOTAL_SECONDS = 600
+
+
+class FetchError(UnavailableError):
+    def __init__(self, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+@dataclass(frozen=True)
+class Download:
+    content: IO[bytes]
+    conditions: dict[str, str]
+    """Headers with which the next request is answered only if the feed has changed."""
+    has_changed: bool
+
+
+@contextmanager
+def fetched(url: str, headers: Mapping[str, str]) -> Iterator[Download]:
+    """Credentials come from the URL, a header or ~/.netrc, and do not follow a redirect to another host."""
+    # The readers unpack gzip themselves, behind their guard against bombs.
+    headers = {"User-Agent": "babelwire", "Accept-Encoding": "gzip", **headers}
+    deadline = time.monotonic() + TOTAL_SECONDS
+    with tempfile.SpooledTemporaryFile(8_000_000) as content:
+        try:
+            auth = None if "@" in url or "authorization" in map(str.lower, headers) else _netrc()
+            with httpx.stream(
+                "GET", url, headers=headers, auth=auth, timeout=SILENCE_SECONDS, follow_redirects=True
+            ) as reply:
+                _check_status(reply)
+                for chunk in reply.iter_raw():
+                    content.write(chunk)
+                    if content.tell() > MAX_BYTES:
+                        raise FetchError(f"it is larger than {MAX_BYTES:,} bytes; download it, and ingest the file")
+                    if time.monotonic() > deadline:
+                        raise FetchError(f"it took more than {TOTAL_SECONDS} s")
+        except (httpx.InvalidURL, UnicodeError) as error:
+            raise InvalidInputError(f"the URL or a header is malformed: {first_line(error)}") from error
+        except httpx.HTTPError as error:
+            raise FetchError(f"cannot fetch it: {first_line(error)}") from error
+        content.seek(0)
+        answers = {"If-None-Match": reply.headers.get("etag"), "If-Modified-Since": reply.headers.get("last-modified")}
+        yield Download(content, {name: value for name, value in answers.items() if value}, reply.status_code != 304)
+
+
+def _netrc() -> httpx.Auth | None:
+    with suppress(OSError, netrc.NetrcParseError):
+        return httpx.NetRCAuth()
+    return None
+
+
+def _check_status(reply: httpx.Response) -> None:
+    if reply.status_code >= 400:
+        cure = "; give credentials in the URL, ~/.netrc or --header" if reply.status_code in (401, 403) else ""
+        pause = reply.headers.get("retry-after", "")
+        raise FetchError(f"the server answered {reply.status_code}{cure}", int(pause) if pause.isdecimal() else 0)

@@ -1,0 +1,32 @@
+"""JSON Feed 1 and 1.1."""
+
+from typing import Any
+
+from indexer.feeds.items import Found, Problem, site_of, wire_item
+from indexer.feeds.markup import html_text, one_line
+from indexer.feeds.options import ReadOptions
+
+
+def is_json_feed(feed: dict[str, Any]) -> bool:
+    return "jsonfeed.org" in str(feed.get("version"))
+
+
+def read_json_feed(feed: dict[str, Any], position: str, options: ReadOptions) -> Found:
+    home = feed.get("home_page_url") or feed.get("feed_url")
+    for number, item in enumerate(feed.get("items") or (), 1):
+        if not isinstance(item, dict):
+            yield Problem(f"item {number}", "an item must be an object")
+            continue
+        id = str(item.get("id") or "")
+        yield wire_item(
+            f"item {number}",
+            id=id,
+            scope=home or feed.get("title") if id and ":" not in id else None,
+            title=one_line(str(item.get("title") or "")),
+            body=item.get("content_text") or html_text(str(item.get("content_html") or item.get("summary") or "")),
+            lang=item.get("language") or feed.get("language"),
+            published=options.time(item.get("date_published")),
+            updated=options.time(item.get("date_modified")),
+            url=item.get("url"),
+            source=site_of(home) or feed.get("title"),
+        )

@@ -1,0 +1,35 @@
+"""LSEG Machine Readable News, once its fragments are joined. Its text is plain, whatever it holds in angle brackets."""
+
+from typing import Any
+
+from indexer.feeds.items import Found, wire_item
+from indexer.feeds.markup import one_line
+from indexer.feeds.options import ReadOptions
+
+_ALERT, _LATER_TAKE, _DELETION = "1", "3", "7"
+
+
+def is_mrn(item: dict[str, Any]) -> bool:
+    return "altid" in item and ("takesequence" in item or "messagetype" in item)
+
+
+def read_mrn(item: dict[str, Any], position: str, options: ReadOptions) -> Found:
+    kind, body, created = str(item.get("messagetype")), item.get("body") or "", options.time(item.get("firstcreated"))
+    yield wire_item(
+        position,
+        id=item["altid"],
+        # The same code is given to another story later.
+        scope=created and f"{created:%Y%m%dT%H%M%SZ}",
+        version=item.get("takesequence"),
+        # Alerts and takes are counted apart.
+        order="time",
+        part="addition" if kind in (_ALERT, _LATER_TAKE) else "whole" if body.strip() else "notice",
+        title=one_line(item.get("headline") or ""),
+        body=body,
+        lang=item.get("language"),
+        published=created,
+        updated=options.time(item.get("versioncreated")),
+        status="canceled" if kind == _DELETION else str(item.get("pubstatus") or "").rpartition(":")[2],
+        source=str(item.get("provider") or "").removeprefix("NS:"),
+        codes=[subject[2:] for subject in item.get("subjects") or () if subject.startswith("R:")],
+    )

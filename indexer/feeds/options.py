@@ -1,0 +1,81 @@
+"""What a user can tell the readers about a source."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, tzinfo
+from typing import Self, TypedDict, Unpack
+from zoneinfo import ZoneInfo
+
+from wirecore.article import FIELDS
+from wirecore.errors import InvalidInputError
+from wirecore.times import FOREVER, parse_time
+
+
+class ReadKeywords(TypedDict, total=False):
+    """docs/ingest.md describes them."""
+
+    map: Mapping[str, str] | Iterable[str] | None
+    encoding: str | None
+    date_order: str | None
+    timezone: str | None
+    ignore_empty_embargo: bool
+    header: Iterable[str] | None
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """From our field to the source's. An empty name leaves the field unread."""
+    encoding: str | None = None
+    day_first: bool | None = None
+    zone: tzinfo = UTC
+    ignore_empty_embargo: bool = False
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def from_keywords(cls, **given: Unpack[ReadKeywords]) -> Self:
+        if unknown := given.keys() - ReadKeywords.__optional_keys__:
+            raise TypeError(f"unknown ingest option {min(unknown)!r}")
+        mapping, encoding, zone = given.get("map") or {}, given.get("encoding"), given.get("timezone")
+        columns = mapping if isinstance(mapping, Mapping) else _split(",".join(_listed(mapping)).split(","), "=")
+        columns = {name.lower(): column for name, column in columns.items()}
+        if unknown := columns.keys() - set(FIELDS):
+            raise InvalidInputError(
+                f"--map takes FIELD=COLUMN, and {min(unknown)!r} is none of {', '.join(FIELDS[:13])}"
+            )
+        if (order := (given.get("date_order") or "").lower()) not in ("", "dmy", "mdy"):
+            raise InvalidInputError("the date order is dmy or mdy")
+        try:
+            b"test".decode(encoding or "ascii", "ignore")
+            time_zone = ZoneInfo(zone) if zone else UTC
+        except (LookupError, ValueError, OSError) as error:
+            raise InvalidInputError(
+                f"check --encoding (as in cp932) and --timezone (as in Asia/Tokyo): {error}"
+            ) from error
+        headers = _split(_listed(given.get("header") or ()), ":")
+        day_first = order == "dmy" if order else None
+        return cls(columns, encoding, day_first, time_zone, given.get("ignore_empty_embargo", False), headers)
+
+    def time(self, value: object) -> datetime | None:
+        """A feed's own time stamp, in whole seconds. An unreadable one is left out, and never becomes "now"."""
+        try:
+            return parse_time(value, self.zone, self.day_first).replace(microsecond=0) if value else None
+        except InvalidInputError:
+            return None
+
+    def embargo(self, value: object) -> datetime | None:
+        """An embargo with no readable end lasts until a later version lifts it."""
+        if value is None or (not value and self.ignore_empty_embargo):
+            return None
+        return self.time(value) or FOREVER
+
+
+def _listed(given: Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
+def _split(entries: Iterable[str], separator: str) -> dict[str, str]:
+    parts = [entry.partition(separator) for entry in entries if entry.strip()]
+    if not all(found for _, found, _ in parts):
+        raise InvalidInputError("--map takes FIELD=COLUMN, and --header takes NAME: VALUE")
+    return {name.strip(): value.strip() for name, _, value in parts}

@@ -1,0 +1,58 @@
+"""Rows under a header, which may have a title and empty rows above it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from indexer.feeds.columns import known_fields, mapped_item, plain_name
+from indexer.feeds.items import Found, Problem
+from indexer.feeds.options import ReadOptions
+
+Row = tuple[str, Sequence[Any]]
+"""A position, and cells."""
+
+HEADER_REACH = 30
+
+
+def header_strength(cells: Iterable[Any], options: ReadOptions) -> int:
+    """How many fields a row names, or zero where neither title nor body is among them."""
+    fields = known_fields((cell for cell in cells if isinstance(cell, str) and len(cell) < 100), options)
+    return len(fields) if fields & {"title", "body"} else 0
+
+
+def read_rows(rows: Iterator[Row | Problem], options: ReadOptions) -> Found:
+    rows = (row for row in rows if isinstance(row, Problem) or any(map(_is_filled, row[1])))
+    top = list(islice(rows, HEADER_REACH))
+    if not (readable := {at: row for at, row in enumerate(top) if not isinstance(row, Problem)}):
+        yield from (row for row in top if isinstance(row, Problem))
+        return
+    start = max(readable, key=lambda at: header_strength(readable[at][1], options))
+    position, header = readable[start][0], [str(cell or "").strip() for cell in readable[start][1]]
+    if complaint := _header_fault(header, options):
+        yield Problem(position, complaint)
+        return
+    for row in chain(top[start + 1 :], rows):
+        if isinstance(row, Problem):
+            yield row
+        elif any(map(_is_filled, row[1][len(header) :])):
+            yield Problem(
+                row[0],
+                f"it has {len(row[1])} cells under a header of {len(header)}; quote text that holds the separator",
+            )
+        elif [str(cell or "").strip() for cell in row[1]] != header:
+            yield mapped_item(dict(zip(header, chain(row[1], [None] * len(header)), strict=False)), row[0], options)
+
+
+def _is_filled(cell: Any) -> bool:
+    return cell is not None and bool(str(cell).strip())
+
+
+def _header_fault(header: list[str], options: ReadOptions) -> str | None:
+    names, listed = list(map(plain_name, header)), ", ".join(filter(None, header))[:200]
+    if missing := [column for column in options.columns.values() if column and plain_name(column) not in names]:
+        return f"--map names the column {missing[0]!r}, but the columns are {listed}"
+    if not header_strength(header, options):
+        return f"no column is a title or a body among {listed}; name them, as in --map title=Heading,body=Copy"
+    if twice := [name for name in header if names.count(plain_name(name)) > 1 and known_fields([name], options)]:
+        return f"two columns are named {twice[0]!r}; rename one"
+    return None

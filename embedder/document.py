@@ -42,8 +42,10 @@ class Document:
     def to_bytes(self) -> bytes:
         text = json.dumps([self.lang, self.text.has_title, *self.sentences], ensure_ascii=False)
         packed = np.frombuffer(zlib.compress(text.encode()), np.uint8)
-        vectors = {"vector": self.compact_vector, "sentences": self.compact_sentences}
-        return safetensors.save({"text": packed, "terms": self.terms.view(np.uint8), **vectors})
+        terms = self.terms.view(np.uint8)
+        return safetensors.save(
+            {"text": packed, "terms": terms, "vector": self.compact_vector, "sentences": self.compact_sentences}
+        )
 
     @property
     def lang(self) -> str:

@@ -36,7 +36,7 @@ _COMMON = frozenset("en de es fr it pl tr pt nl sv id vi ru uk ar fa he hi".spli
 _ENGLISH_HEAD_START = 3
 # To override a tag in its own script: the letters needed, and the lead in log-likelihood a letter.
 _LETTERS_TO_OVERRIDE = 200
-_UNMISTAKABLE_LEAD = 0.7
+_UNMISTAKABLE_LEAD = 0.5
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
 _ALIASES = {"jp": "ja", "cn": "zh"}
 
@@ -105,6 +105,7 @@ def _japanese_or_chinese(sample: str, declared: str | None) -> str:
 
 
 def _detect(sample: str, script: str) -> str:
+    sample = _without_lists_of_names(sample)
     scores = _log_likelihoods(sample)
     if script == "Latin":
         candidates = scores.keys() - _NEVER_LATIN
@@ -118,9 +119,17 @@ def _detect(sample: str, script: str) -> str:
     return max(sorted(candidates), key=scores.__getitem__)
 
 
+def _without_lists_of_names(sample: str) -> str:
+    """Line-ups and league tables are in no language, so there the headings decide."""
+    capitals, others = (len(regex.findall(rf"\b\p{{{case}}}\p{{Ll}}", sample)) for case in ("Lu", "Ll"))
+    if len(sample) < _SHORT_TEXT or capitals <= 5 * others:
+        return sample
+    return "\n".join(line for line in sample.split("\n") if line.count(",") < 3)[: _SHORT_TEXT - 1] or sample
+
+
 def _unmistakable_rival(sample: str, declared: str, letters: int) -> str | None:
     """Each half must agree, so that a foreign headline or quotation does not decide."""
-    if letters < _LETTERS_TO_OVERRIDE:
+    if letters < _LETTERS_TO_OVERRIDE or _without_lists_of_names(sample) != sample:
         return None
     rivals = set()
     for half in (sample[: len(sample) // 2], sample[len(sample) // 2 :]):
@@ -135,8 +144,8 @@ def _unmistakable_rival(sample: str, declared: str, letters: int) -> str | None:
 
 def _log_likelihoods(sample: str) -> dict[str, float]:
     ranked = _identifier().rank(sample.lower() if len(sample) < _SHORT_TEXT or sample.isupper() else sample)
-    # Its three-letter labels are mostly dialects, and its "no" is Bokmål.
-    return {"nb" if code == "no" else code: score for code, score in ranked if len(code) == 2}
+    # Its three-letter labels are mostly dialects, its "no" is Bokmål, and its Latin is filler text.
+    return {"nb" if code == "no" else code: score for code, score in ranked if len(code) == 2 and code != "la"}
 
 
 @cache

@@ -7,17 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from indexer.feeds import json_values
-from indexer.feeds.containers import read_stream
 from indexer.feeds.items import Problem
 from indexer.feeds.sources import read_source
-from indexer.intake import admitted
+from tests.reading import read
 from tests.stories import STORIES
 
 LINES = "\n".join(json.dumps(story, ensure_ascii=False) for story in STORIES)
-
-
-def read(content):
-    return list(admitted(read_stream(io.BytesIO(content), "feed")))
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,8 @@ def xml_items(text: TextIO, names: set[str]) -> Iterator[Element]:
             fault = error
         if (size := size + len(chunk)) > MAX_ITEM_CHARACTERS:
             raise InvalidInputError(f"one item exceeds {MAX_ITEM_CHARACTERS:,} characters")
-        for _, element in parser.read_events():
+        # Closing a cut file reports its open elements as ended.
+        for _, element in () if fault and not chunk else parser.read_events():
             if name_of(element) in names and not any(name_of(outer) in names for outer in element.iterancestors()):
                 yield element
                 size = 0

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from embedder.vectors import Floats
 from reranker.blend.examples import RIVALS, Example
 from reranker.blend.head import Head
 
@@ -18,7 +19,7 @@ _RIVAL_WEIGHT = 0.25
 
 def new_head(signals: Sequence[str], seed: int) -> Head:
     random = np.random.default_rng(seed)
-    weights = {
+    weights: dict[str, Floats] = {
         "line": np.zeros(len(signals)),
         "bias": np.zeros(1),
         "hidden": random.normal(size=(len(signals), _HIDDEN)) * 0.3,
@@ -33,8 +34,8 @@ def fit(start: Head, examples: Sequence[Example], *, steps: int, seed: int, stay
     tables = np.zeros((len(examples), RIVALS + 1, len(start.signals)), np.float32)
     present = np.zeros(tables.shape[:2], bool)
     for number, example in enumerate(examples):
-        table = start.table(example.signals)
-        tables[number, : len(table)], present[number, : len(table)] = table, True
+        rows = start.table(example.signals)
+        tables[number, : len(rows)], present[number, : len(rows)] = rows, True
     all_tables, all_present = torch.from_numpy(tables), torch.from_numpy(present)
     all_labels = torch.tensor([example.label for example in examples], dtype=torch.float32)
     anchors = {name: torch.tensor(each, dtype=torch.float32) for name, each in start.weights.items()}

@@ -11,6 +11,7 @@ from wirecore.errors import (
     ModelError,
     NotFoundError,
     UnavailableError,
+    WorseModelError,
 )
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ __all__ = [
     "NotFoundError",
     "Settings",
     "UnavailableError",
+    "WorseModelError",
 ]
 
 

@@ -1,8 +1,10 @@
 """The parts that the settings call for, wired together."""
 
 import logging
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from babelwire.search import Searcher
 from embedder.encoder import Encoders
@@ -13,7 +15,10 @@ from indexer.dispatch import Dispatcher, LocalDispatcher
 from indexer.stores.selection import open_store
 from indexer.sync import Synchronizer
 from reranker.registry import Rerankers
+from wirecore.errors import NotFoundError, UnavailableError
 from wirecore.settings import DEFAULT_MODEL, Settings
+
+Result = TypeVar("Result")
 
 log = logging.getLogger("babelwire")
 
@@ -45,6 +50,16 @@ class Installation:
         generation = require_catalog(self.store).live
         self._warn_of_another_model(generation.model)
         return generation
+
+    def with_live_generation(self, read: Callable[[Generation], Result]) -> Result:
+        """Starts again where the generation was replaced and pruned while it was being read."""
+        generation = self.live_generation()
+        try:
+            return read(generation)
+        except (NotFoundError, UnavailableError):
+            if self.live_generation() == generation:
+                raise
+        return self.with_live_generation(read)
 
     def live_model(self) -> ModelRef:
         """The index's encoder or, where there is no index, the one that it would get."""

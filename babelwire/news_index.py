@@ -9,10 +9,11 @@ from pathlib import Path
 from threading import Event
 from typing import Any, Self, Unpack
 
-from babelwire import ingestion, mining
+from babelwire import ingestion, mining, reindexing
 from babelwire.ingestion import Given, OnProblem, Source
 from babelwire.installation import Installation
 from babelwire.query import DEFAULT_CANDIDATES, Names, Query, SearchOptions, language_codes, names_in
+from babelwire.reindexing import Switch
 from babelwire.results import Comparison, Hits
 from babelwire.status import Status
 from babelwire.training.trainer import Trainer
@@ -21,6 +22,7 @@ from embedder.engines.base import Role
 from embedder.language import identify
 from embedder.model_files import ModelRef
 from embedder.preparation import news_sample, prepare
+from indexer import job
 from indexer.catalog import Generation
 from indexer.dispatch import batches
 from indexer.feeds.options import ReadKeywords, ReadOptions
@@ -31,7 +33,7 @@ from wirecore.article import MAX_CHARACTERS, Article, storable
 from wirecore.errors import InvalidInputError, NotFoundError, UnavailableError
 from wirecore.progress import Progress, silent
 from wirecore.settings import Settings
-from wirecore.times import parse_time
+from wirecore.times import iso, now, parse_time
 
 
 class NewsIndex:
@@ -88,17 +90,19 @@ class NewsIndex:
 
     def search(self, text: str, **options: Unpack[SearchOptions]) -> Hits:
         """`text` is a query, a headline or a whole article. `lang` selects the language of the results."""
-        query, generation = Query.from_options(**options), self.installation.live_generation()
+        query, parts = Query.from_options(**options), self.installation
         if len(text) > MAX_CHARACTERS["body"]:
             raise InvalidInputError(f"the query has {len(text):,} characters; the limit is {MAX_CHARACTERS['body']:,}")
-        document = self._encoded(generation.model, Article("", body=storable(text)), "query")
-        return self.installation.searcher.search(generation, document, query)
+        asked = Article("", body=storable(text))
+        return parts.with_live_generation(
+            lambda live: parts.searcher.search(live, self._encoded(live.model, asked, "query"), query)
+        )
 
     def similar(self, id: str, **options: Unpack[SearchOptions]) -> Hits:
         """Articles close to a stored one, and never that one."""
-        query, generation = Query.from_options(**options), self.installation.live_generation()
+        query, parts = Query.from_options(**options), self.installation
         query = replace(query, filters=replace(query.filters, excluded_id=id))
-        return self.installation.searcher.search(generation, self._stored(generation, id), query)
+        return parts.with_live_generation(lambda live: parts.searcher.search(live, self._stored(live, id), query))
 
     def compare(self, first: str | Given, second: str | Given, *, reranker: str | None = None) -> Comparison:
         """Each side is an id or an article. Two articles need no index."""
@@ -142,6 +146,40 @@ class NewsIndex:
 
     def status(self) -> Status:
         return Status.of(self.installation.store)
+
+    def reindex(
+        self, model: Source, *, pairs: Source | None = None, force: bool = False, progress: Progress = silent
+    ) -> Switch:
+        """Builds a generation with this encoder while all else goes on, and switches to it. Resumes if interrupted."""
+        return reindexing.reindex(self.installation, str(model), pairs, force, progress)
+
+    def rollback(self, *, progress: Progress = silent) -> Switch:
+        """Returns to the previous generation, encoding only what has changed since."""
+        return reindexing.rollback(self.installation, progress)
+
+    def cancel_reindex(self) -> bool:
+        """Ends a reindex or rollback in any process. False where there was none."""
+        return job.cancel(self.installation.store)
+
+    def prune(self, names: Names = None) -> list[str]:
+        """Drops these generations or, without names, all but the live and the previous one."""
+        return reindexing.prune(self.installation, names_in(names))
+
+    def quarantine(self) -> Iterator[dict[str, Any]]:
+        """The stored articles that could not be encoded, each with its reason."""
+        records = (record for page in self.installation.log.pages(work="quarantined") for record in page)
+        return ({"id": each.id, "accepted": iso(each.accepted), "reason": each.error} for each in records)
+
+    def retry(self, ids: Names = None) -> list[str]:
+        """Sends these quarantined articles, or all of them, to be encoded again."""
+        parts, wanted = self.installation, set(names_in(ids))
+        found = (record for page in parts.log.pages(work="quarantined") for record in page)
+        chosen = [record for record in found if record.id in wanted or not wanted]
+        for record in chosen:
+            # As a suspect, so that it goes alone.
+            parts.log.mark([record], work="pending", attempts=1, started=now(), error=None)
+            parts.dispatcher.submit([record.id])
+        return [record.id for record in chosen]
 
     def mine(
         self,

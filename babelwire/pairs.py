@@ -2,6 +2,7 @@
 
 import csv
 import json
+import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, islice
@@ -14,7 +15,7 @@ from embedder.encoder import Encoder
 from embedder.language import identify
 from embedder.preparation import Prepared, news_sample, prepare
 from indexer.article_log import ArticleLog
-from indexer.dispatch import batches
+from indexer.dispatch import Item, batches
 from indexer.feeds.items import Problem
 from indexer.feeds.json_values import json_values
 from reranker.pairs import Pair
@@ -42,6 +43,11 @@ def load_pairs(log: ArticleLog, path: str | PathLike[str] | None) -> list[Pair]:
         cause = f"{path} holds no pairs" if path else "no two indexed articles in different languages share a story"
         raise InvalidInputError(f"{cause}; run: babelwire mine > pairs.jsonl, and give --pairs pairs.jsonl")
     return pairs
+
+
+def sampled(items: Sequence[Item], limit: int) -> list[Item]:
+    """The same ones on every run, in their order."""
+    return [items[at] for at in sorted(random.Random(0).sample(range(len(items)), min(limit, len(items))))]
 
 
 def encode_pairs(encoder: Encoder, pairs: Sequence[Pair], progress: Progress) -> list[Document]:

@@ -1,9 +1,11 @@
 """An index's state, read without loading a model."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
-from indexer.catalog import Generation, read_catalog
+from indexer.catalog import Catalog, Generation, read_catalog
+from indexer.job import is_running
 from indexer.stores.base import Store
 from wirecore.times import iso
 
@@ -21,6 +23,11 @@ class Status:
     oldest_waiting: str | None
     quarantined: int
     generation: Generation | None
+    generations: list[dict[str, Any]]
+    """Each with its `role`: live, previous, building or old."""
+    reindex: dict[str, Any] | None
+    """The reindex or rollback that has not ended."""
+    last_reindex: str | None
 
     @classmethod
     def of(cls, store: Store) -> Self:
@@ -38,7 +45,24 @@ class Status:
             oldest_waiting=iso(summary.oldest_pending) if summary.oldest_pending else None,
             quarantined=summary.by_work.get("quarantined", 0),
             generation=catalog.live if catalog else None,
+            generations=list(_generations(catalog)) if catalog else [],
+            reindex=_reindex(catalog) if catalog else None,
+            last_reindex=catalog.last_outcome if catalog else None,
         )
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+
+def _generations(catalog: Catalog) -> Iterator[dict[str, Any]]:
+    roles = {catalog.previous: "previous", catalog.job and catalog.job.generation: "building", catalog.active: "live"}
+    for each in catalog.generations.values():
+        described = {"name": each.name, "role": roles.get(each.name, "old"), "model": each.model.name}
+        yield described | {"dimensions": each.dimensions, "created": each.created}
+
+
+def _reindex(catalog: Catalog) -> dict[str, Any] | None:
+    if not (job := catalog.job):
+        return None
+    shown = {name: getattr(job, name) for name in ("generation", "stage", "done", "total", "seconds_left", "problem")}
+    return {"model": catalog.generations[job.generation].model.name, "running": is_running(job), **shown}

@@ -45,7 +45,7 @@ def pearson(reranker: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rerankers", nargs="*", default=[USUAL, "none", "smd", "wmd", "bilstm"])
+    parser.add_argument("rerankers", nargs="*", default=[USUAL, "blend", "none", "smd", "wmd", "bilstm"])
     parser.add_argument("--unseen", action="store_true", help="ntrex and wikipedia-itn instead")
     arguments = parser.parse_args()
     remember_vectors()

@@ -1,8 +1,8 @@
 """Which generations exist, and which one is live. One small document, changed by compare-and-set."""
 
 import secrets
-from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Collection
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from embedder.model_files import ModelRef
@@ -31,16 +31,53 @@ class Generation:
 
 
 @dataclass(frozen=True)
+class Job:
+    """A reindex or a rollback that has not ended."""
+
+    generation: str
+    is_new: bool
+    """Whether the generation was made for this job, and so goes if the job is cancelled."""
+    owner: str | None = None
+    heartbeat: float = 0
+    stage: str = "Starting"
+    done: int = 0
+    total: int | None = None
+    seconds_left: int | None = None
+    after: str = ""
+    built: int = 0
+    """How many ids there are up to `after`. All of them have been built."""
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
 class Catalog:
     generations: dict[str, Generation]
     active: str
     previous: str | None = None
     mirror: str | None = None
     """About to become active, so live writes go to it as well."""
+    job: Job | None = None
+    """Here, so that one write both checks that it was not cancelled and switches."""
+    last_outcome: str | None = None
+    dropping: tuple[str, ...] = ()
+    """No longer generations, but their data may remain."""
 
     @property
     def live(self) -> Generation:
         return self.generations[self.active]
+
+    @property
+    def written(self) -> list[Generation]:
+        """Where live writes go."""
+        return [self.generations[name] for name in (self.active, self.mirror) if name]
+
+    def without(self, names: Collection[str]) -> Self:
+        return replace(
+            self,
+            generations={name: each for name, each in self.generations.items() if name not in names},
+            previous=None if self.previous in names else self.previous,
+            dropping=(*self.dropping, *names),
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {"format": FORMAT_VERSION, **asdict(self)}
@@ -53,7 +90,8 @@ class Catalog:
             name: Generation(**generation | {"model": ModelRef(**generation["model"])})
             for name, generation in stored["generations"].items()
         }
-        return cls(generations, stored["active"], stored["previous"], stored["mirror"])
+        plain = {name: stored[name] for name in ("active", "previous", "mirror", "last_outcome")}
+        return cls(generations, job=stored["job"] and Job(**stored["job"]), dropping=tuple(stored["dropping"]), **plain)
 
 
 def read_catalog(store: Store) -> Catalog | None:
@@ -84,6 +122,13 @@ def update_catalog(store: Store, change: Callable[[Catalog], Catalog]) -> Catalo
         changed = change(Catalog.from_dict(stored))
         if store.write_state(_NAME, changed.to_dict(), token):
             return changed
+
+
+def finish_dropping(store: Store) -> None:
+    if names := require_catalog(store).dropping:
+        for name in names:
+            store.drop_generation(name)
+        update_catalog(store, lambda old: replace(old, dropping=tuple(set(old.dropping) - set(names))))
 
 
 def _no_index(store: Store) -> NotFoundError:

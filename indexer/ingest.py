@@ -140,5 +140,5 @@ class IngestRun:
 
     def _refresh(self) -> None:
         if catalog := read_catalog(self._store):
-            for generation in filter(None, (catalog.active, catalog.mirror)):
-                self._store.refresh(generation)
+            for generation in catalog.written:
+                self._store.refresh(generation.name)

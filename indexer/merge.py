@@ -25,7 +25,7 @@ def merge(current: Record | None, incoming: Article, accepted: datetime) -> Reco
     messages = _merged_messages(current, incoming)
     if current and messages == current.messages:
         return None
-    digests = (*(current.digests if current else ()), *incoming.digests, incoming.digest)
+    digests = (*(current.digests if current else ()), *incoming.digests, *[incoming.digest] * incoming.has_text)
     return Record(
         messages=messages,
         revision=current.revision + 1 if current else 1,

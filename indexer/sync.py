@@ -8,7 +8,7 @@ from embedder.document import encode_documents
 from embedder.encoder import Encoders
 from embedder.preparation import prepare
 from indexer.article_log import ArticleLog
-from indexer.catalog import Generation, require_catalog
+from indexer.catalog import Catalog, Generation, require_catalog
 from indexer.record import Record
 from indexer.stores.base import Store
 from wirecore.errors import ConfigurationError, ModelError, NotFoundError, UnavailableError, first_line
@@ -45,7 +45,8 @@ class Synchronizer:
     def sync_generation(self, name: str, ids: Sequence[str]) -> None:
         """Does nothing for a generation that has been dropped meanwhile."""
         if generation := require_catalog(self._store).generations.get(name):
-            self._write(generation, list(self._store.read_log(ids).values()))
+            with suppress(NotFoundError):
+                self._write(generation, list(self._store.read_log(ids).values()))
 
     def quarantine(self, record: Record, reason: str) -> None:
         log.warning("%s is quarantined: %s", record.id, reason)
@@ -57,21 +58,14 @@ class Synchronizer:
     def _attempt(self, records: list[Record]) -> None:
         # Read after the records: a generation that is missing here is later compared with them.
         catalog = require_catalog(self._store)
-        targets = [catalog.generations[name] for name in (catalog.active, catalog.mirror) if name]
         if any(record.is_indexable for record in records):
-            for generation in targets:
+            for generation in catalog.written:
                 self._encoders.get(generation.model)
         # Counted before the work, because a crash cannot count itself.
         attempts = records[0].attempts
         self._log.mark(records, attempts=attempts + 1, started=now())
         try:
-            for generation in targets:
-                self._write(generation, records)
-            # Withdrawn text leaves the other generations at once too, since that needs no encoder.
-            if tombstones := [(record, None) for record in records if not record.is_indexable]:
-                for name in catalog.generations.keys() - {catalog.active, catalog.mirror}:
-                    with suppress(NotFoundError):
-                        self._store.write_entries(name, tombstones)
+            self._write_everywhere(catalog, records)
         except _NOT_THE_ARTICLES_FAULT:
             with suppress(UnavailableError):
                 self._log.mark(records, attempts=attempts, started=None)
@@ -83,6 +77,21 @@ class Synchronizer:
                 self.sync_live([record.id for record in records])
         else:
             self._log.mark(records, work="done", attempts=0, started=None, error=None)
+
+    def _write_everywhere(self, catalog: Catalog, records: Sequence[Record]) -> None:
+        try:
+            for generation in catalog.written:
+                self._write(generation, records)
+        except NotFoundError:
+            # A cancel or a prune has dropped it meanwhile.
+            if (current := require_catalog(self._store)).written == catalog.written:
+                raise
+            self._write_everywhere(current, records)
+        # Withdrawn text leaves the other generations at once too, since that needs no encoder.
+        if tombstones := [(record, None) for record in records if not record.is_indexable]:
+            for name in catalog.generations.keys() - {catalog.active, catalog.mirror}:
+                with suppress(NotFoundError):
+                    self._store.write_entries(name, tombstones)
 
     def _write(self, generation: Generation, records: Sequence[Record]) -> None:
         entries = self._store.read_entries(generation.name, [record.id for record in records])

@@ -16,7 +16,7 @@ from reranker.explanation import Match, nearest_matches
 from wirecore.errors import InvalidInputError, ModelError
 from wirecore.settings import Settings
 
-DEFAULT_RERANKER = "none"
+DEFAULT_RERANKER = "blend"
 ENTRY_POINT_GROUP = "babelwire.rerankers"
 
 _BUILT_IN = {

@@ -74,6 +74,14 @@ def tiny_model(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def other_model(tmp_path_factory):
+    """As good as `tiny_model`, with other vectors of another size."""
+    from tests.tiny_encoder import build_tiny_encoder
+
+    return build_tiny_encoder(tmp_path_factory.mktemp("models") / "other", dimensions=64, seed=1)
+
+
+@pytest.fixture(scope="session")
 def shared():
     folder = Path(__file__).resolve().parents[2] / "shared"
     if not (folder / "data").is_dir():
@@ -102,7 +110,7 @@ def any_settings(request):
 @pytest.fixture
 def queue_settings(elastic_settings, redis_server):
     """Elasticsearch and Redis. The test starts the workers: `with Worker(queue_settings):`."""
-    yield replace(elastic_settings, redis_url=redis_server.url, sweep_seconds=2)
+    yield replace(elastic_settings, redis_url=redis_server.url, sweep_seconds=1)
     with redis.Redis.from_url(redis_server.url) as client:
         for key in client.scan_iter(f"*{elastic_settings.index_prefix}.*"):
             client.delete(key)

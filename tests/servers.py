@@ -220,17 +220,24 @@ class ElasticsearchServer(Server):
         return {"env": variables, "cwd": self.folder, "user": "nobody" if os.geteuid() == 0 else None}
 
 
-class Worker(Server):
-    """`python -m babelwire worker`. `variables` are added to its environment."""
+class Command(Server):
+    """Any babelwire command. `variables` are added to its environment, and `module` replaces its entry point."""
 
-    def __init__(self, settings, processes=1, variables=None):
+    def __init__(self, settings, *arguments, variables=None, module="babelwire"):
         super().__init__()
         self._environment = environment(settings) | (variables or {})
-        self._processes = processes
+        self._command = [sys.executable, "-m", module, *map(str, arguments)]
 
     def _launch(self, **options):
-        command = [sys.executable, "-m", "babelwire", "worker", "--processes", str(self._processes)]
-        return subprocess.Popen(command, env=self._environment, cwd=Path(__file__).parents[1], **options)
+        return subprocess.Popen(self._command, env=self._environment, cwd=Path(__file__).parents[1], **options)
+
+    def _is_ready(self):
+        return True
+
+
+class Worker(Command):
+    def __init__(self, settings, processes=1, **options):
+        super().__init__(settings, "worker", "--processes", processes, **options)
 
     def _is_ready(self):
         return " ready." in self.output

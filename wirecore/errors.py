@@ -25,6 +25,10 @@ class ModelError(BabelwireError):
     """A model is missing, untrained, damaged or not the one that was asked for."""
 
 
+class WorseModelError(ModelError):
+    """A reindex was refused, because its model measured worse than the live one."""
+
+
 class ConflictError(BabelwireError):
     """The index is in a state that does not allow this operation."""
 

@@ -1,6 +1,7 @@
 """The tasks: thin, idempotent, and retried for longer than a server takes to restart."""
 
 import logging
+import socket
 from datetime import UTC, datetime
 from functools import cache
 
@@ -9,9 +10,10 @@ from celery import Celery
 from embedder.encoder import Encoders
 from indexer.article_log import ArticleLog
 from indexer.dispatch import LocalDispatcher, sweep
+from indexer.job import report_problem
 from indexer.stores.selection import open_store
 from indexer.sync import Synchronizer
-from wirecore.errors import BabelwireError, UnavailableError
+from wirecore.errors import BabelwireError, ModelError, UnavailableError
 from wirecore.settings import Settings
 from workers.app import LONGEST_RETRY_PAUSE, SWEEP_TASK, SYNC_TASK
 from workers.dispatcher import QueueDispatcher
@@ -34,7 +36,12 @@ def register_tasks(app: Celery, settings: Settings) -> None:
     process = cache(lambda: _Process(settings))
 
     def sync(ids: list[str], generation: str | None) -> None:
-        process().local.submit(ids, generation)
+        try:
+            process().local.submit(ids, generation)
+        except ModelError as error:
+            if generation:
+                report_problem(process().store, generation, f"the worker on {socket.gethostname()} says: {error}")
+            raise
 
     def sweep_missed(queued_at: float) -> None:
         # The queue is first in, first out: what was accepted well before this message has had its turn.

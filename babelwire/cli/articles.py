@@ -1,4 +1,4 @@
-"""get, delete, export and status."""
+"""get, delete and export."""
 
 import click
 
@@ -46,17 +46,4 @@ def export(everything: bool, as_json: bool) -> None:
     print_json(article.to_dict() for article in open_index().export(all=everything))
 
 
-@click.command()
-@json_option
-def status(as_json: bool) -> None:
-    """Show what the index holds, and what is waiting."""
-    state = open_index().status()
-    values = state.to_dict()
-    if not as_json:
-        values["languages"] = ", ".join(f"{lang} {count:,}" for lang, count in state.languages.items()) or None
-        if live := state.generation:
-            values["generation"] = f"{live.name}: {live.model.name}, {live.dimensions} dimensions"
-    print_report(values, as_json)
-
-
-COMMANDS = (get, delete, export, status)
+COMMANDS = (get, delete, export)

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from babelwire.cli import articles, demo, evaluating, ingesting, searching, services, training
+from babelwire.cli import articles, demo, evaluating, ingesting, operating, searching, services, training
 from babelwire.cli.output import WarningHandler, warn
 from wirecore.errors import BabelwireError
 
@@ -17,7 +17,7 @@ def cli() -> None:
     """Cross-lingual news search. Settings come from BABELWIRE_* environment variables."""
 
 
-for module in (articles, demo, evaluating, ingesting, searching, services, training):
+for module in (articles, demo, evaluating, ingesting, operating, searching, services, training):
     for command in module.COMMANDS:
         cli.add_command(command)
 

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -66,6 +67,16 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     Console(width=None if sys.stdout.isatty() else _UNBOUNDED_WIDTH).print(table)
 
 
+def print_rows(rows: Sequence[Mapping[str, Any]], as_json: bool) -> None:
+    if as_json:
+        print_json(rows)
+    elif rows:
+        header = [name.replace("_", " ") for name in rows[0]]
+        print_table(header, [["-" if value is None else value for value in row.values()] for row in rows])
+    else:
+        warn("None.")
+
+
 def print_report(values: Mapping[str, Any], as_json: bool) -> None:
     if as_json:
         print_json([values])
@@ -78,12 +89,17 @@ def progress_bars() -> Iterator[Progress]:
     """Bars on a terminal. In a log, a line now and then."""
     if not sys.stderr.isatty():
         last_line = time.monotonic()
+        starts: dict[str, tuple[float, int]] = {}
 
         def print_line(stage: str, done: int, total: int | None) -> None:
             nonlocal last_line
+            start, done_then = starts.setdefault(stage, (time.monotonic(), done))
             if time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
-                last_line = time.monotonic()
-                warn(f"{stage}: {done:,}" + (f" of {total:,}" if total else ""))
+                last_line, line = time.monotonic(), f"{stage}: {done:,}" + (f" of {total:,}" if total else "")
+                if total and done > done_then:
+                    left = (last_line - start) * (total - done) / (done - done_then)
+                    line += f", {timedelta(seconds=round(left))} left"
+                warn(line)
 
         yield print_line
         return

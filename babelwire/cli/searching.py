@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from babelwire import Article, Hits, Match, NewsIndex
 
 reranker_option = click.option(
-    "--reranker", metavar="NAME", help="none (the kNN order), smd, wmd, bilstm, siamese, smd-translated, …"
+    "--reranker", metavar="NAME", help="blend (the default), none (the kNN order), smd, wmd, bilstm, …"
 )
 _SEARCH_OPTIONS = [
     click.option("--lang", multiple=True, metavar="CODE", help="Language of the results; repeat it for several."),

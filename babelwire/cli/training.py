@@ -1,15 +1,20 @@
 """train and neighbours."""
 
-from collections.abc import Sequence
+import shlex
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
-from babelwire.cli.output import json_option, open_index, print_json, print_table, progress_bars
-
-if TYPE_CHECKING:
-    from babelwire.training.lstm import TrainedNetwork
+from babelwire.cli.output import (
+    json_option,
+    open_index,
+    print_json,
+    print_report,
+    print_rows,
+    print_table,
+    progress_bars,
+)
 
 pairs_option = click.option(
     "--pairs", type=click.Path(dir_okay=False), help="A pairs file.  [default: indexed articles that share a story]"
@@ -38,7 +43,7 @@ def bilstm(pairs: str | None, recipe: str, epochs: int | None, seed: int, as_jso
     """Train word vectors and two bi-LSTMs for each language pair."""
     with progress_bars() as progress:
         trained = open_index().train.bilstm(pairs, recipe=recipe, epochs=epochs, seed=seed, progress=progress)
-    _print_networks(trained, as_json)
+    print_rows(list(map(asdict, trained)), as_json)
 
 
 @train.command()
@@ -50,7 +55,35 @@ def siamese(pairs: str | None, epochs: int | None, seed: int, as_json: bool) -> 
     """Translate the pairs, and train one LSTM for both sides."""
     with progress_bars() as progress:
         trained = open_index().train.siamese(pairs, epochs=epochs, seed=seed, progress=progress)
-    _print_networks(trained, as_json)
+    print_rows(list(map(asdict, trained)), as_json)
+
+
+@train.command()
+@pairs_option
+@seed_option
+@json_option
+def blend(pairs: str | None, seed: int, as_json: bool) -> None:
+    """Adjust the default reranker to your labels, for the live encoder."""
+    with progress_bars() as progress:
+        trained = open_index().train.blend(pairs, seed=seed, progress=progress)
+    print_report(asdict(trained), as_json)
+
+
+@train.command()
+@pairs_option
+@click.option("--output", type=click.Path(file_okay=False), help="A new folder.  [default: in BABELWIRE_HOME/models]")
+@click.option("--model", metavar="NAME_OR_PATH", help="What to start from.  [default: the live encoder]")
+@click.option("--epochs", type=click.IntRange(1), default=1, show_default=True, help="Passes over the pairs.")
+@click.option("--limit", type=click.IntRange(2), default=20_000, show_default=True, help="The most examples a pass.")
+@click.option("--learning-rate", type=click.FloatRange(0, 1, min_open=True), default=2e-5, show_default=True)
+@seed_option
+@json_option
+def encoder(pairs: str | None, as_json: bool, **options: Any) -> None:
+    """Fine-tune the encoder, and write a model folder for reindex."""
+    with progress_bars() as progress:
+        trained = open_index().train.encoder(pairs, progress=progress, **options)
+    print_report(asdict(trained), as_json)
+    click.echo(f"To use it, run: babelwire reindex --model {shlex.quote(trained.folder)}", err=True)
 
 
 @click.command()
@@ -67,15 +100,6 @@ def neighbours(word: str, lang: str, top: int, as_json: bool) -> None:
         print_json({"word": other, "cosine": round(cosine, 4)} for other, cosine in found)
     else:
         print_table(("word", "cosine"), [(other, f"{cosine:.3f}") for other, cosine in found])
-
-
-def _print_networks(networks: "Sequence[TrainedNetwork]", as_json: bool) -> None:
-    rows = [asdict(network) for network in networks]
-    if as_json:
-        print_json(rows)
-    else:
-        header = [name.replace("_", " ") for name in rows[0]]
-        print_table(header, [["-" if value is None else value for value in row.values()] for row in rows])
 
 
 COMMANDS = (train, neighbours)

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from babelwire.evaluation.metrics import Answer, Figures, graded_figures, ranking_figures
-from babelwire.evaluation.questions import Question, pair_questions, sampled, story_questions, trec_questions
+from babelwire.evaluation.questions import Question, pair_questions, story_questions, trec_questions
 from babelwire.evaluation.trec import write_runs
 from babelwire.installation import Installation
-from babelwire.pairs import encode_pairs, load_pairs
+from babelwire.pairs import encode_pairs, load_pairs, sampled
 from babelwire.query import DEFAULT_CANDIDATES
 from reranker.lstm.history import training_curves
 from reranker.pairs import Pair

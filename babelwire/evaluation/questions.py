@@ -1,12 +1,11 @@
 """Queries with known answers: from shared stories, from TREC files, or from pairs."""
 
-import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -35,11 +34,6 @@ class Question:
 
     def answer(self, reranker: str) -> Answer:
         return Answer(self.id, self.languages, self.relevant, self.ask(reranker))
-
-
-def sampled(items: Sequence[Any], limit: int) -> list[Any]:
-    """The same ones on every run, in their order."""
-    return [items[at] for at in sorted(random.Random(0).sample(range(len(items)), min(limit, len(items))))]
 
 
 def story_questions(news: "NewsIndex", languages: Sequence[str], candidates: int) -> Iterator[Question]:

@@ -12,9 +12,11 @@ from reranker.blend.head import Head
 
 _HIDDEN = 24
 _BATCH = 256
-_DECAY = 3e-4
+_DECAY = 1e-4
 _PULL_TO_START = 0.02
-_RIVAL_WEIGHT = 0.25
+# A rival may be on a related story, which a graded pair would not score zero. So the grades set the scale.
+_RIVAL_WEIGHT, _PARTNER_WEIGHT, _GRADED_WEIGHT = 0.1, 0.5, 12.0
+_SHARPNESS = 2.0
 
 
 def new_head(signals: Sequence[str], seed: int) -> Head:
@@ -46,8 +48,9 @@ def fit(start: Head, examples: Sequence[Example], *, steps: int, seed: int, stay
         table, is_present, labels = all_tables[chosen], all_present[chosen], all_labels[chosen]
         hidden = torch.tanh(table @ weights["hidden"] + weights["hidden_bias"])
         logits = table @ weights["line"] + hidden @ weights["output"] + weights["bias"]
-        ranking = -logits.masked_fill(~is_present, -1e4).log_softmax(dim=1)[:, 0]
+        ranking = -(_SHARPNESS * logits).masked_fill(~is_present, -1e4).log_softmax(dim=1)[:, 0]
         own = functional.binary_cross_entropy_with_logits(logits[:, 0], labels, reduction="none")
+        own = own * torch.where(is_present[:, 1], _PARTNER_WEIGHT, _GRADED_WEIGHT)
         rivals = (functional.softplus(logits) * is_present)[:, 1:].sum(dim=1)
         if stay_near:
             penalty = _PULL_TO_START * sum((weights[name] - anchors[name]).square().sum() for name in weights)
@@ -60,7 +63,7 @@ def fit(start: Head, examples: Sequence[Example], *, steps: int, seed: int, stay
     return Head(start.signals, {name: each.detach().numpy() for name, each in weights.items()})
 
 
-def figures(head: Head, examples: Sequence[Example]) -> dict[str, float | None]:
+def figures(head: Head, examples: Sequence[Example]) -> tuple[float | None, float]:
     """The share of partners that come first, and the mean squared error of the labelled scores."""
     logits = [head.logits(head.table(example.signals)) for example in examples]
     firsts = [each[0] > each[1:].max() for each in logits if len(each) > 1]
@@ -68,4 +71,4 @@ def figures(head: Head, examples: Sequence[Example]) -> dict[str, float | None]:
     for each, example in zip(logits, examples, strict=True):
         scores = 1 / (1 + np.exp(-each))
         errors += [(scores[0] - example.label) ** 2, *np.sort(scores[1:])[-1:] ** 2]
-    return {"top1": float(np.mean(firsts)) if firsts else None, "error": float(np.mean(errors))}
+    return round(float(np.mean(firsts)), 3) if firsts else None, round(float(np.mean(errors)), 4)

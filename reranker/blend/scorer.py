@@ -15,6 +15,8 @@ from reranker.explanation import Match, heaviest_matches
 
 # How sharply a query sentence's weight goes to its nearest partner.
 _SHARPNESS = 12
+# Above zero, so that news which reads like a notice is still ranked.
+_LEAST_NEWS = 0.05
 
 
 class Blend:
@@ -35,7 +37,7 @@ class Blend:
 
     def score(self, query: Document, candidates: Sequence[Document]) -> Floats:
         head, signals = self.head, measure(query, candidates, self.calibration)
-        scores: Floats = signals["has_news"] / (1 + np.exp(-head.logits(head.table(signals))))
+        scores: Floats = signals["has_news"].clip(_LEAST_NEWS) / (1 + np.exp(-head.logits(head.table(signals))))
         return scores
 
     def explain(self, query: Document, candidate: Document) -> tuple[Match, ...]:

@@ -17,6 +17,8 @@ _MAX_QUERY_TERMS = 48
 _SENTENCES_AT_ONCE = 5000
 _DOCUMENTS_AT_ONCE = 128
 _UNLIKE_SOUNDS = 0.55
+_EARLY = 3
+_SOFTNESS = 10
 _SCRIPTS = dict.fromkeys(("ja", "zh"), "Han") | dict.fromkeys(("ar", "fa", "ur"), "Arabic")
 _SCRIPTS |= dict.fromkeys(("ru", "uk", "be", "bg", "sr", "mk", "kk"), "Cyrillic")
 _SCRIPTS |= {lang: lang for lang in ("ko", "th", "hi", "bn", "ta", "he", "el", "ka", "hy", "am", "my", "km")}
@@ -53,17 +55,18 @@ def _meaning(asked: Texts, found: Texts, calibration: Calibration) -> Signals:
     pairs = asked.sentences @ found.sentences.T * found.news * asked.news[:, None]
     best_for_asked, best_for_found = found.highest(pairs), pairs.max(axis=0)
     to_sentences = found.sentences @ asked.centred[0] * found.news
+    is_early = found.positions < _EARLY
     centred = {
         "article": found.centred @ asked.centred[0],
         "early_sentences": found.early @ asked.early[0],
-        "all_sentences": found.mean @ asked.mean[0],
-        "article_to_early": found.early @ asked.centred[0],
-        "early_to_article": found.centred @ asked.early[0],
         # Transport with one side's weights left free: each sentence goes whole to its nearest.
         "query_covered": asked.weights @ best_for_asked,
         "candidate_covered": found.summed(found.weights * best_for_found),
         "best_pair": best_for_asked.max(axis=0),
         "best_sentence": found.highest(to_sentences),
+        "near_sentences": np.log(found.summed(np.exp(_SOFTNESS * to_sentences) * found.weights)) / _SOFTNESS,
+        "best_early_sentence": found.highest(np.where(is_early, to_sentences, -1)),
+        "best_early_pair": found.highest(np.where(is_early, pairs[:_EARLY].max(axis=0), -1)),
         "candidate_lead": to_sentences[found.starts],
         "query_lead": found.centred @ asked.sentences[0],
         "leads": pairs[0, found.starts],

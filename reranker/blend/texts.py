@@ -29,7 +29,6 @@ class Texts:
         self.news_shares = self.summed(lengths * self.news) / self.sizes
         self.has_news = self.highest(self.news)
         self.weights = self._normalized(np.sqrt(lengths) * (self.news + 1e-3))
-        self.mean = self._pooled(self.weights)
         self.early = self._pooled(self.weights / (1 + self.positions))
 
         self.raw = unit(np.array([document.compact_vector for document in documents]))

@@ -1,0 +1,117 @@
+"""status, reindex, rollback, generations, prune and quarantine."""
+
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from babelwire.cli.output import (
+    json_option,
+    open_index,
+    print_json,
+    print_report,
+    print_rows,
+    print_table,
+    progress_bars,
+    warn,
+)
+from wirecore.errors import NotFoundError
+
+if TYPE_CHECKING:
+    from babelwire.reindexing import Switch
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show what the index holds, and what is waiting."""
+    state = open_index().status()
+    values = state.to_dict()
+    if not as_json:
+        del values["generation"]
+        values["languages"] = ", ".join(f"{lang} {count:,}" for lang, count in state.languages.items()) or None
+        lines = ("{role}: {name}, {model}, {dimensions} dimensions".format_map(each) for each in state.generations)
+        values["generations"] = "\n".join(lines) or None
+        values["reindex"] = state.reindex and _job_in_words(state.reindex)
+    print_report(values, as_json)
+
+
+@click.command()
+@click.option("--model", metavar="NAME_OR_PATH", help="A sentence-transformers model.")
+@click.option("--pairs", type=click.Path(dir_okay=False), help="Judge it on these.  [default: probes from the index]")
+@click.option("--force", is_flag=True, help="Switch even if it is worse, or rebuild with the same model.")
+@click.option("--cancel", is_flag=True, help="End the reindex or rollback that is running or unfinished.")
+@json_option
+def reindex(model: str | None, pairs: str | None, force: bool, cancel: bool, as_json: bool) -> None:
+    """Change the encoder while searches and ingest go on. Run it again to resume."""
+    if cancel == bool(model):
+        raise click.UsageError("give either --model or --cancel")
+    if not model:
+        print_report({"cancelled": open_index().cancel_reindex()}, as_json)
+        return
+    with progress_bars() as progress:
+        switch = open_index().reindex(model, pairs=pairs, force=force, progress=progress)
+    _print_switch(switch, as_json)
+
+
+@click.command()
+@json_option
+def rollback(as_json: bool) -> None:
+    """Return to the previous encoder, encoding only what has changed since."""
+    with progress_bars() as progress:
+        switch = open_index().rollback(progress=progress)
+    _print_switch(switch, as_json)
+
+
+@click.command()
+@json_option
+def generations(as_json: bool) -> None:
+    """List the generations: each is one encoder's searchable index."""
+    print_rows(open_index().status().generations, as_json)
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[GENERATION]...")
+@json_option
+def prune(names: tuple[str, ...], as_json: bool) -> None:
+    """Drop these generations or, without names, all but the live and the previous one."""
+    pruned = open_index().prune(names)
+    print_report({"pruned": pruned if as_json else ", ".join(pruned) or "nothing"}, as_json)
+
+
+@click.command()
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--retry", is_flag=True, help="Encode these again or, without ids, all of them.")
+@json_option
+def quarantine(ids: tuple[str, ...], retry: bool, as_json: bool) -> None:
+    """List the stored articles that could not be encoded."""
+    if not retry:
+        print_rows([row for row in open_index().quarantine() if row["id"] in ids or not ids], as_json)
+        return
+    retried = open_index().retry(ids)
+    print_report({"retried": len(retried)}, as_json)
+    if missing := set(ids) - set(retried):
+        raise NotFoundError(f"not in quarantine: {', '.join(sorted(missing))}")
+
+
+def _job_in_words(job: dict[str, Any]) -> str:
+    words = f"{job['model']}: {job['stage'].lower()}, {job['done']:,} of {job['total'] or 0:,}"
+    if not job["running"]:
+        words += "; stopped, so run it again or cancel it"
+    elif job["seconds_left"]:
+        words += f", {timedelta(seconds=job['seconds_left'])} left"
+    return "\n".join(filter(None, (words, job["problem"])))
+
+
+def _print_switch(switch: "Switch", as_json: bool) -> None:
+    if as_json:
+        print_json([switch.to_dict()])
+        return
+    if rows := [(each.name, each.probes, f"{each.old:.3f}", f"{each.new:.3f}") for each in switch.measures]:
+        print_table(("measure", "probes", "old", "new"), rows)
+    if any(each.is_worse for each in switch.measures):
+        warn("The new model is worse. To undo the switch, run: babelwire rollback")
+    click.echo(f"{switch.model} is live as {switch.generation}; {switch.written:,} articles written")
+
+
+COMMANDS = (status, reindex, rollback, generations, prune, quarantine)

@@ -1,0 +1,70 @@
+"""`train blend`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+
+import torch
+
+from babelwire.installation import Installation
+from babelwire.pairs import encode_pairs, load_pairs, sampled
+from embedder.encoder import Encoder
+from reranker.base import Context
+from reranker.blend.calibration import Calibration
+from reranker.blend.examples import Example, graded_example, ranking_examples
+from reranker.blend.fitting import figures, fit
+from reranker.blend.head import trained_path
+from reranker.blend.scorer import Blend
+from reranker.pairs import Pair, split_pairs
+from wirecore.errors import InvalidInputError
+from wirecore.progress import Progress
+
+MAX_PAIRS = 10_000
+
+_LEAST_PAIRS = 20
+_HELD_OUT = 0.2
+_STEPS = 400
+
+
+@dataclass(frozen=True)
+class TrainedBlend:
+    """The figures are on held-out stories: the share of partners that rank first, and the scores' squared error."""
+
+    pairs: int
+    held_out: int
+    top1_before: float | None
+    top1_after: float | None
+    error_before: float
+    error_after: float
+    saved: bool
+    """False where it did worse, and the blend stays as it was."""
+
+
+def train_blend(
+    parts: Installation, pairs_file: str | PathLike[str] | None, seed: int, progress: Progress
+) -> TrainedBlend:
+    pairs = sampled(load_pairs(parts.log, pairs_file), MAX_PAIRS)
+    training, held_out = split_pairs(pairs, _HELD_OUT, seed)
+    if len(pairs) < _LEAST_PAIRS or not (training and held_out):
+        raise InvalidInputError(f"training needs at least {_LEAST_PAIRS} pairs, on several stories")
+    context = Context(parts.settings, parts.live_model(), parts.encoders)
+    blend = Blend(context)
+    examples, probes = (_examples(context.encoder, blend.calibration, some, progress) for some in (training, held_out))
+    torch.set_num_threads(1)
+    head = fit(blend.head, examples, steps=_STEPS, seed=seed, stay_near=True)
+    (top1_before, error_before), (top1_after, error_after) = figures(blend.head, probes), figures(head, probes)
+    if saved := (top1_after or 0) - error_after >= (top1_before or 0) - error_before:
+        head.save(trained_path(parts.settings.models_folder, context.model.fingerprint))
+    return TrainedBlend(len(training), len(held_out), top1_before, top1_after, error_before, error_after, saved)
+
+
+def _examples(encoder: Encoder, calibration: Calibration, pairs: Sequence[Pair], progress: Progress) -> list[Example]:
+    """A match meets rivals from the other pairs. Any other score is learned as it is."""
+    documents = encode_pairs(encoder, pairs, progress)
+    stories = [pair.group or f"pair {number}" for number, pair in enumerate(pairs)]
+    rows = list(zip(documents[::2], documents[1::2], stories, pairs, strict=True))
+    graded = [graded_example(a, b, pair.score, story, calibration) for a, b, story, pair in rows if pair.score < 1]
+    matches = [(a, b, story) for a, b, story, pair in rows if pair.score == 1]
+    if not matches:
+        return graded
+    return [*graded, *ranking_examples(matches, [(b, story) for _, b, story in matches], calibration)]

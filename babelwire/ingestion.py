@@ -1,7 +1,7 @@
 """Ingesting, once or for ever."""
 
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -44,7 +44,7 @@ def items_in(given: Given | Source | Iterable[Given | Source], options: ReadOpti
 
 def ingest(
     parts: Installation,
-    found: Found,
+    items: Iterator[Article | Problem],
     wait: bool,
     progress: Progress = silent,
     on_problem: OnProblem = None,
@@ -52,7 +52,6 @@ def ingest(
 ) -> IngestReport:
     if wait:
         parts.dispatcher.check()
-    items = admitted(found)
     # So that a mistyped path does not create an index, or download a model.
     problems: list[Problem] = []
     for first in items:
@@ -83,7 +82,7 @@ def follow(
     with BackgroundEncoder(parts.store, parts.dispatcher, parts.settings.sweep_seconds) as encoder:
 
         def accept(found: Found) -> None:
-            report = ingest(parts, found, wait=False, progress=lambda *_: encoder.wake())
+            report = ingest(parts, admitted(found), wait=False, progress=lambda *_: encoder.wake())
             with counting:
                 total.include(report)
                 if on_report:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from babelwire.search import Searcher
+from babelwire.reranking import Reranking
 from embedder.encoder import Encoders
 from embedder.model_files import ModelRef, identify_model
 from indexer.article_log import ArticleLog
@@ -32,8 +32,15 @@ class Installation:
         self.log = ArticleLog(self.store)
         self.encoders = Encoders(settings.engine, settings.threads)
         self.rerankers = Rerankers(settings, self.encoders)
-        self.searcher = Searcher(self.store, self.rerankers)
         self._has_compared_models = False
+
+    @cached_property
+    def reranking(self) -> Reranking:
+        if not self.settings.reranker_url:
+            return Reranking(self.rerankers, None)
+        from reranker.remote import RemoteRerankers
+
+        return Reranking(self.rerankers, RemoteRerankers(self.settings, self.encoders))
 
     @cached_property
     def dispatcher(self) -> Dispatcher:

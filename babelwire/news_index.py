@@ -15,6 +15,7 @@ from babelwire.installation import Installation
 from babelwire.query import DEFAULT_CANDIDATES, Names, Query, SearchOptions, language_codes, names_in
 from babelwire.reindexing import Switch
 from babelwire.results import Comparison, Hits
+from babelwire.search import Search
 from babelwire.status import Status
 from babelwire.training.trainer import Trainer
 from embedder.document import Document, encode_documents
@@ -27,12 +28,14 @@ from indexer.catalog import Generation
 from indexer.dispatch import batches
 from indexer.feeds.options import ReadKeywords, ReadOptions
 from indexer.ingest import IngestReport
+from indexer.intake import admitted
 from indexer.record import Record
 from reranker.registry import DEFAULT_RERANKER, checked_name
 from wirecore.article import MAX_CHARACTERS, Article, storable
 from wirecore.errors import InvalidInputError, NotFoundError, UnavailableError
 from wirecore.progress import Progress, silent
 from wirecore.settings import Settings
+from wirecore.stopwatch import Stopwatch
 from wirecore.times import iso, now, parse_time
 
 
@@ -71,7 +74,7 @@ class NewsIndex:
 
         A faulty article does not raise: it is counted and listed in the report.
         """
-        items = ingestion.items_in(articles, ReadOptions.from_keywords(**reading))
+        items = admitted(ingestion.items_in(articles, ReadOptions.from_keywords(**reading)))
         return ingestion.ingest(self.installation, items, wait, progress, on_problem)
 
     def follow(
@@ -90,19 +93,17 @@ class NewsIndex:
 
     def search(self, text: str, **options: Unpack[SearchOptions]) -> Hits:
         """`text` is a query, a headline or a whole article. `lang` selects the language of the results."""
-        query, parts = Query.from_options(**options), self.installation
+        query = Query.from_options(**options)
         if len(text) > MAX_CHARACTERS["body"]:
             raise InvalidInputError(f"the query has {len(text):,} characters; the limit is {MAX_CHARACTERS['body']:,}")
         asked = Article("", body=storable(text))
-        return parts.with_live_generation(
-            lambda live: parts.searcher.search(live, self._encoded(live.model, asked, "query"), query)
-        )
+        return self._search(query, lambda live: self._encoded(live.model, asked, "query"))
 
     def similar(self, id: str, **options: Unpack[SearchOptions]) -> Hits:
         """Articles close to a stored one, and never that one."""
-        query, parts = Query.from_options(**options), self.installation
+        query = Query.from_options(**options)
         query = replace(query, filters=replace(query.filters, excluded_id=id))
-        return parts.with_live_generation(lambda live: parts.searcher.search(live, self._stored(live, id), query))
+        return self._search(query, lambda live: self._stored(live, id))
 
     def compare(self, first: str | Given, second: str | Given, *, reranker: str | None = None) -> Comparison:
         """Each side is an id or an article. Two articles need no index."""
@@ -115,7 +116,7 @@ class NewsIndex:
                 return self._stored(generation, side)
             return self._encoded(model, Article.from_dict(ingestion.fields_of(side)), "document")
 
-        return parts.searcher.compare(model, document(first), document(second), name)
+        return parts.reranking.compare(model, document(first), document(second), name)
 
     def get(self, id: str) -> Article:
         """Raises NotFoundError also for an article that is withdrawn or under embargo."""
@@ -225,6 +226,15 @@ class NewsIndex:
         evaluation = evaluate(self, options, progress)
         save(evaluation, self.installation.settings, _path(runs), _path(plots))
         return evaluation.rows
+
+    def _search(self, query: Query, document_in: Callable[[Generation], Document]) -> Hits:
+        def search(generation: Generation) -> Hits:
+            watch = Stopwatch()
+            with watch.stage("encode"):
+                document = document_in(generation)
+            return Search(self.installation, generation, query, watch).run(document)
+
+        return self.installation.with_live_generation(search)
 
     def _visible_record(self, id: str) -> Record:
         record = self.installation.store.read_log([storable(id)]).get(id) if id else None

@@ -1,6 +1,6 @@
 """What a search returns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -16,6 +16,8 @@ class Hit:
     score: float
     matches: tuple[Match, ...] = ()
     """Filled in where an explanation was asked for."""
+    others: tuple["Hit", ...] = ()
+    """With `collapse`: the story's other versions and languages."""
 
     @property
     def id(self) -> str:
@@ -38,17 +40,29 @@ class Hit:
         article = self.article.to_dict()
         shown = {"id": self.id, "score": self.score, "lang": self.lang, "title": self.title, "lead": self.lead}
         shown |= {name: article[name] for name in ("published", "source", "url", "codes", "story")}
-        return shown | ({"matches": list(map(asdict, self.matches))} if self.matches else {})
+        details = {"matches": list(map(asdict, self.matches)), "others": [other.to_dict() for other in self.others]}
+        return shown | {name: values for name, values in details.items() if values}
 
 
 class Hits(list[Hit]):
     """Best first."""
 
-    def __init__(self, hits: Iterable[Hit], reranker: str, warnings: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        hits: Iterable[Hit],
+        reranker: str,
+        warnings: Iterable[str] = (),
+        next: str | None = None,
+        seconds: Mapping[str, float] | None = None,
+    ) -> None:
         super().__init__(hits)
         self.reranker = reranker
         """The one applied: `none` where the one asked for had no answer."""
         self.warnings = tuple(warnings)
+        self.next = next
+        """The cursor of the following page, unless this one is known to be the last."""
+        self.seconds = dict(seconds or {})
+        """By stage."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +70,7 @@ class Comparison:
     score: float
     reranker: str
     matches: tuple[Match, ...]
+    warnings: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -1,85 +1,131 @@
-"""Candidates from kNN and keywords, reranked, and checked against the article log."""
+"""One search: candidates from kNN and keywords, reranked, checked against the article log, and cut into pages."""
 
-import logging
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import islice
+from typing import TYPE_CHECKING, cast
 
-import numpy as np
-
-from babelwire.query import Query
-from babelwire.results import Comparison, Hit, Hits
+from babelwire.candidates import lookups
+from babelwire.query import MAX_CANDIDATES, Place, Query, cursor_of
+from babelwire.results import Hit, Hits
+from babelwire.stories import Stories, Version
 from embedder.document import Document
-from embedder.keywords import query_terms
-from embedder.model_files import ModelRef
-from embedder.vectors import Floats
 from indexer.catalog import Generation
 from indexer.dispatch import batches
-from indexer.stores.base import Entry, Lookup, Store
-from reranker.explanation import Match
-from reranker.registry import Rerankers
+from indexer.stores.base import Entry
+from reranker.blend.scorer import Blend
+from wirecore.stopwatch import Stopwatch
 
-log = logging.getLogger("babelwire")
+if TYPE_CHECKING:
+    from babelwire.installation import Installation
+
+# What is sorted by date must first be relevant.
+NEWEST_MIN_SCORE = 0.3
+
+_DEEPENING = 4
+_VERSIONS_A_STORY = 3
 
 
-class Searcher:
-    def __init__(self, store: Store, rerankers: Rerankers) -> None:
-        self._store, self._rerankers = store, rerankers
+@dataclass(eq=False)
+class _Found:
+    version: Version
+    score: float
+    place: Place
+    is_current: bool
+    """False where a correction has overtaken the document, whose sentences must then not be shown."""
+    others: list["_Found"] = field(default_factory=list)
 
-    def search(self, generation: Generation, document: Document, query: Query) -> Hits:
+
+class Search:
+    """Hits come in rounds, each from a deeper set of candidates. Later pages cannot reorder earlier ones."""
+
+    def __init__(self, parts: "Installation", generation: Generation, query: Query, watch: Stopwatch) -> None:
+        self._parts, self._generation, self._query, self._watch = parts, generation, query, watch
+        self._reranker = query.reranker
+        self._warnings: list[str] = []
+
+    def run(self, document: Document) -> Hits:
         """`document` comes from this generation's encoder."""
-        entries = self._store.find(generation.name, _lookups(document, query))
-        candidates = [(entry, entry.document) for entry in entries if entry.document]
-        if not candidates:
-            return Hits([], query.reranker)
-        scores, reranker, warnings = self.scores(query.reranker, generation.model, document, [d for _, d in candidates])
-        ranked = sorted(zip(scores.tolist(), entries, strict=True), key=lambda pair: (-pair[0], pair[1].id))
-        explain = partial(self._rerankers.explain, reranker, generation.model, document)
-        return Hits(islice(self._visible(ranked, explain, query), query.top), reranker, warnings)
+        query = self._query
+        found = (
+            self._stories(document) if query.collapse else (each for some in self._rounds(document) for each in some)
+        )
+        if query.newest_first:
+            found = iter(sorted(map(_by_date, found), key=lambda each: each.place))
+        later = (each for each in found if query.after is None or each.place > query.after)
+        page = list(islice(later, query.offset, query.offset + query.top))
+        explained = [each for each in page if query.explain and each.is_current]
+        with self._watch.stage("explain"):
+            documents = [each.version.document for each in explained]
+            reasons = self._parts.reranking.explain(self._reranker, self._generation.model, document, documents)
+        matches = dict(zip(explained, reasons, strict=True))
+        hits = (
+            Hit(
+                each.version.article,
+                each.score,
+                matches.get(each, ()),
+                tuple(Hit(other.version.article, other.score) for other in each.others),
+            )
+            for each in page
+        )
+        following = cursor_of(page[-1].place) if len(page) == query.top else None
+        return Hits(hits, self._reranker, dict.fromkeys(self._warnings), following, self._watch.seconds)
 
-    def compare(self, model: ModelRef, first: Document, second: Document, reranker: str) -> Comparison:
-        scores, applied, _ = self.scores(reranker, model, first, [second])
-        return Comparison(float(scores[0]), applied, self._rerankers.explain(applied, model, first, second))
+    def _rounds(self, document: Document) -> Iterator[Iterator[_Found]]:
+        query, seen = self._query, set[str]()
+        depth = min(max(query.candidates, query.top) * (_VERSIONS_A_STORY if query.collapse else 1), MAX_CANDIDATES)
+        for number in range(MAX_CANDIDATES):
+            with self._watch.stage("candidates"):
+                entries = self._parts.store.find(self._generation.name, lookups(document, query.filters, depth))
+            ranked = self._ranked(document, [entry for entry in entries if entry.id not in seen])
+            least = query.min_score
+            if least is None and query.newest_first and self._reranker == "blend":
+                least = NEWEST_MIN_SCORE
+            kept = [pair for pair in ranked if least is None or pair[0] >= least]
+            yield self._visible(kept, number)
+            has_no_end = query.newest_first and least is None
+            if len(entries) < depth or depth == MAX_CANDIDATES or 2 * len(kept) < len(ranked) or has_no_end:
+                return
+            seen.update(entry.id for entry in entries)
+            depth = min(depth * _DEEPENING, MAX_CANDIDATES)
 
-    def scores(
-        self, name: str, model: ModelRef, document: Document, candidates: Sequence[Document]
-    ) -> tuple[Floats, str, list[str]]:
-        """Finite scores, the reranker that gave them, and warnings."""
-        scores = self._rerankers.score(name, model, document, candidates)
-        failed = np.isnan(scores)
-        if failed.all():
-            warning = f"{name} could not score this query, so the scores are those of kNN"
-            log.warning("%s", warning)
-            return self._rerankers.score("none", model, document, candidates), "none", [warning]
-        if failed.any():
-            scores[failed] = min(0.0, scores[~failed].min()) - 1
-            return scores, name, [f"{name} could not score {failed.sum()} candidates, which come last"]
-        return scores, name, []
+    def _ranked(self, document: Document, entries: list[Entry]) -> list[tuple[float, Entry]]:
+        if not entries:
+            return []
+        with self._watch.stage("rerank"):
+            documents = [cast(Document, entry.document) for entry in entries]
+            scored = self._parts.reranking.scores(self._reranker, self._generation.model, document, documents)
+        self._reranker = scored.reranker
+        self._warnings += scored.warnings
+        # Rounded, because the last digits vary with the other candidates, and a cursor compares them.
+        scores = scored.scores.round(5).tolist()
+        return sorted(zip(scores, entries, strict=True), key=lambda pair: (-pair[0], pair[1].id))
 
-    def _visible(
-        self, ranked: list[tuple[float, Entry]], explain: Callable[[Document], tuple[Match, ...]], query: Query
-    ) -> Iterator[Hit]:
-        for batch in batches(ranked, query.top):
-            records = self._store.read_log([entry.id for _, entry in batch])
+    def _visible(self, ranked: list[tuple[float, Entry]], number: int) -> Iterator[_Found]:
+        for batch in batches(ranked, len(ranked) if self._query.collapse else self._query.top + self._query.offset):
+            with self._watch.stage("log"):
+                records = self._parts.store.read_log([entry.id for _, entry in batch])
             for score, entry in batch:
                 if (record := records.get(entry.id)) and record.is_visible:
-                    # An entry that a correction has overtaken holds sentences that must not be shown.
-                    shown = entry.document if query.explain and entry.revision == record.revision else None
-                    yield Hit(record.article, score, explain(shown) if shown else ())
+                    version = Version(record.article, cast(Document, entry.document))
+                    yield _Found(version, score, (number, -score, entry.id), entry.revision == record.revision)
+
+    def _stories(self, document: Document) -> Iterator[_Found]:
+        blend = cast(Blend, self._parts.rerankers.get("blend", self._generation.model))
+        leaders: list[_Found] = []
+        for found in map(list, self._rounds(document)):
+            stories = Stories(blend, [each.version for each in found])
+            for leader in leaders:
+                leader.others += [found[at] for at in stories.claim(leader.version)]
+            while stories.unclaimed:
+                leaders.append(leader := found[min(stories.unclaimed)])
+                with self._watch.stage("collapse"):
+                    leader.others += [found[at] for at in stories.claim(leader.version)]
+                yield leader
 
 
-def _lookups(document: Document, query: Query) -> list[Lookup]:
-    filters, count = query.filters, max(query.candidates, query.top)
-    wanted = filters.languages
-    is_mixed = len(wanted) != 1 and document.lang not in filters.excluded_languages
-    if is_mixed and (not wanted or document.lang in wanted):
-        # Encoders favour the query's own language, which would otherwise fill the list.
-        others = replace(filters, excluded_languages=(*filters.excluded_languages, document.lang))
-        pools = [replace(filters, languages=(document.lang,)), others]
-    else:
-        pools = [filters]
-    lookups = [Lookup(pool, count, vector=document.vector) for pool in pools]
-    if terms := query_terms(document.text):
-        lookups.append(Lookup(filters, max(1, query.candidates // 5), terms=tuple(terms)))
-    return lookups
+def _by_date(found: _Found) -> _Found:
+    """Undated articles come last."""
+    published = found.version.article.published
+    found.place = (int(not published), -published.timestamp() if published else -found.score, found.place[2])
+    return found

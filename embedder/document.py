@@ -21,6 +21,7 @@ from embedder.vectors import Floats, to_int8, unit
 PASSAGE_SENTENCES = 1
 # Elasticsearch allows 10,000 nested objects a document.
 _MAX_PASSAGES = 2000
+_MAX_TEXT_BYTES = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,15 +32,19 @@ class Document:
     compact_vector: NDArray[np.float16]
     compact_sentences: NDArray[np.int8]
     stored_terms: Terms | None = None
+    blob: bytes = b""
+    """What it was read from, to pass on as it is."""
 
     @classmethod
     def from_bytes(cls, blob: bytes) -> Self:
         arrays = safetensors.load(blob)
-        lang, has_title, *sentences = json.loads(zlib.decompress(arrays["text"].tobytes()))
+        lang, has_title, *sentences = json.loads(zlib.decompressobj().decompress(arrays["text"], _MAX_TEXT_BYTES))
         text = Prepared(lang, tuple(sentences), has_title)
-        return cls(text, arrays["vector"], arrays["sentences"], arrays["terms"].view(TERM))
+        return cls(text, arrays["vector"], arrays["sentences"], arrays["terms"].view(TERM), blob)
 
     def to_bytes(self) -> bytes:
+        if self.blob:
+            return self.blob
         text = json.dumps([self.lang, self.text.has_title, *self.sentences], ensure_ascii=False)
         packed = np.frombuffer(zlib.compress(text.encode()), np.uint8)
         terms = self.terms.view(np.uint8)

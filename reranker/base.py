@@ -1,7 +1,7 @@
 """What a reranker is, and what it is built from. Public: other packages add rerankers against this."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from embedder.document import Document
@@ -28,6 +28,8 @@ class Context:
     model: ModelRef
     """The encoder that made the documents' vectors."""
     encoders: Encoders
+    statistics: bytes = field(default=b"", repr=False)
+    """What a caller has already measured of that encoder, so that the service need not load it."""
 
     @property
     def encoder(self) -> Encoder:

@@ -1,15 +1,18 @@
 """Fixtures for the whole suite: servers, a tiny encoder, and settings for each way to run."""
 
+import json
 import os
 import uuid
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from importlib.resources import files
 from pathlib import Path
 
 import hypothesis
 import pytest
 import redis
 
+from babelwire import NewsIndex
 from indexer.stores.selection import open_store
 from tests.servers import CannotStartError, ElasticsearchServer, ExternalServer, RedisServer, drop_indices, environment
 from wirecore.settings import Settings
@@ -87,6 +90,16 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip(f"needs the public news sets in {folder}")
     return folder
+
+
+@pytest.fixture(scope="session")
+def sample_settings(tmp_path_factory):
+    """The shipped sample under the default encoder, without its `story` labels. Shared, so only read it."""
+    settings = Settings(home=tmp_path_factory.mktemp("sample"))
+    lines = (files("babelwire") / "sample.jsonl").read_text().splitlines()
+    with NewsIndex(settings) as news:
+        news.ingest(json.loads(line) | {"story": None} for line in lines)
+    return settings
 
 
 @pytest.fixture

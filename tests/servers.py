@@ -16,6 +16,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
+import httpx
 import redis
 from filelock import FileLock
 
@@ -241,6 +242,24 @@ class Worker(Command):
 
     def _is_ready(self):
         return " ready." in self.output
+
+
+class Service(Command):
+    """`serve` or `reranker`. `client` speaks to it."""
+
+    def __init__(self, settings, name, **options):
+        port = free_port()
+        super().__init__(settings, name, "--port", port, **options)
+        self.url = f"http://127.0.0.1:{port}"
+        self.client = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
+
+    def close(self):
+        self.client.close()
+        super().close()
+
+    def _is_ready(self):
+        with suppress(httpx.TransportError):
+            return self.client.get("/readyz").is_success
 
 
 def _require(program, cure):

@@ -17,6 +17,10 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def comma_separated(text: str) -> list[str]:
+    return [each.strip() for each in text.split(",") if each.strip()]
+
+
 @dataclass(frozen=True)
 class Settings:
     """docs/configuration.md describes each one."""
@@ -39,6 +43,14 @@ class Settings:
     pivot: str = "en"
     pivot_model: str = "sentence-transformers/all-MiniLM-L12-v2"
     word_vectors: str = ""
+    reranker_url: str = field(default="", repr=False)
+    reranker_key: str = field(default="", repr=False)
+    reranker_timeout_ms: int = 2000
+    read_keys: str = field(default="", repr=False)
+    write_keys: str = field(default="", repr=False)
+    allowed_models: str = ""
+    max_requests: int = 64
+    max_backlog: int = 100_000
 
     def __post_init__(self) -> None:
         if self.redis_url and not self.elasticsearch_url:
@@ -64,6 +76,13 @@ class Settings:
         if "home" in values:
             values["home"] = Path(values["home"]).expanduser().absolute()
         return cls(**values)
+
+    def allows_model(self, name: str) -> bool:
+        """Whether a request may have this encoder loaded: one that is listed, or was trained in this home."""
+        is_trained_here = Path(os.path.normpath(name)).is_relative_to(self.models_folder.resolve() / "encoders")
+        listed = (self.model or DEFAULT_MODEL, *comma_separated(self.allowed_models))
+        folders = (str(Path(each).expanduser().resolve()) for each in listed if Path(each).expanduser().is_dir())
+        return is_trained_here or name in (*listed, *folders)
 
     @property
     def models_folder(self) -> Path:

@@ -1,5 +1,6 @@
 """demo."""
 
+import os
 import shlex
 from importlib.resources import as_file, files
 
@@ -24,7 +25,7 @@ def demo(as_json: bool) -> None:
     from wirecore.settings import Settings
 
     home = cache_folder() / "demo"
-    with NewsIndex(Settings.from_environment(home=home, elasticsearch_url="", redis_url="")) as news:
+    with NewsIndex(Settings.from_environment(home=home, elasticsearch_url="", redis_url="", reranker_url="")) as news:
         with as_file(files("babelwire") / "sample.jsonl") as sample, progress_bars() as progress:
             news.ingest(sample, progress=progress)
         state = news.status()
@@ -38,7 +39,8 @@ def demo(as_json: bool) -> None:
                     f"\n$ babelwire search {shlex.quote(text)}" + (f" --lang {lang}" if lang else ""), bold=True
                 )
                 print_hits(hits)
-    click.echo(f"\nTry your own: BABELWIRE_HOME={shlex.quote(str(home))} babelwire search 'your words'", err=as_json)
+    command = f"BABELWIRE_HOME={shlex.quote(str(home))} {os.environ.get('BABELWIRE_COMMAND', 'babelwire')} serve"
+    click.echo(f"\nTo search it in a browser, run this and open http://127.0.0.1:8000\n{command}", err=as_json)
 
 
 COMMANDS = (demo,)

@@ -11,19 +11,24 @@ from babelwire.cli.output import json_option, open_index, print_json, print_tabl
 from wirecore.errors import InvalidInputError, NotFoundError
 
 if TYPE_CHECKING:
-    from babelwire import Article, Hits, Match, NewsIndex
+    from babelwire import Article, Hit, Hits, Match, NewsIndex
 
 reranker_option = click.option(
     "--reranker", metavar="NAME", help="blend (the default), none (the kNN order), smd, wmd, bilstm, …"
 )
 _SEARCH_OPTIONS = [
     click.option("--lang", multiple=True, metavar="CODE", help="Language of the results; repeat it for several."),
+    click.option("--not-lang", multiple=True, metavar="CODE", help="Every language but this one."),
     click.option("--top", default=10, show_default=True, help="How many hits."),
     reranker_option,
     click.option("--since", metavar="DATE", help="Published on or after."),
     click.option("--until", metavar="DATE", help="Published on or before."),
     click.option("--source", multiple=True, metavar="NAME", help="Only from this source."),
     click.option("--code", multiple=True, metavar="RIC", help="Only with this instrument code."),
+    click.option("--min-score", type=float, help="Leave out hits that score lower."),
+    click.option("--sort", type=click.Choice(["score", "newest"], case_sensitive=False), help="[default: score]"),
+    click.option("--collapse", is_flag=True, help="One hit a story, with its other versions under it."),
+    click.option("--offset", default=0, help="Hits to skip."),
     click.option("--explain", is_flag=True, help="Show the sentences that match."),
     click.option("--candidates", type=int, help="How many candidates kNN fetches.  [default: 50]"),
     json_option,
@@ -79,10 +84,15 @@ def print_hits(hits: "Hits", as_json: bool = False) -> None:
         return
     rows: list[tuple[str, ...]] = []
     for hit in hits:
-        day = f"{hit.article.published:%Y-%m-%d}" if hit.article.published else ""
-        rows.append((f"{hit.score:.3f}", hit.lang, day, hit.id, hit.title or hit.lead[:80]))
+        rows.append(_hit_row(hit, ""))
         rows += [("", "", "", *row) for row in _match_rows(hit.matches)]
+        rows += [_hit_row(other, "  + ") for other in hit.others]
     print_table(("score", "lang", "published", "id", "title"), rows)
+
+
+def _hit_row(hit: "Hit", indent: str) -> tuple[str, ...]:
+    day = f"{hit.article.published:%Y-%m-%d}" if hit.article.published else ""
+    return f"{hit.score:.3f}", hit.lang, day, hit.id, indent + (hit.title or hit.lead[:80])
 
 
 def _match_rows(matches: "tuple[Match, ...]") -> Iterator[tuple[str, str]]:

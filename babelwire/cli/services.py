@@ -2,6 +2,10 @@
 
 import click
 
+from babelwire.cli.output import open_index, warn
+
+host_option = click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs keys.")
+
 
 @click.command()
 @click.option("--processes", type=click.IntRange(1), default=1, show_default=True, help="They share the cores.")
@@ -13,4 +17,27 @@ def worker(processes: int) -> None:
     run_worker(Settings.from_environment(), processes)
 
 
-COMMANDS = (worker,)
+@click.command()
+@host_option
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+def serve(host: str, port: int) -> None:
+    """Run the search API and its web page."""
+    from babelwire.api.app import make_app
+    from wirecore.http import service
+
+    service.serve(make_app(open_index(), host), host, port, lambda url: warn(f"Search at {url}"))
+
+
+@click.command()
+@host_option
+@click.option("--port", type=click.IntRange(0, 65535), default=8080, show_default=True)
+def reranker(host: str, port: int) -> None:
+    """Run the rerank service, which also speaks the Cohere, Jina, TEI and OpenAI protocols."""
+    from reranker.service.app import make_app
+    from wirecore.http import service
+    from wirecore.settings import Settings
+
+    service.serve(make_app(Settings.from_environment(), host), host, port, lambda url: warn(f"Reranking at {url}"))
+
+
+COMMANDS = (worker, serve, reranker)

@@ -105,7 +105,7 @@ def _graded(parts: Installation, pairs: Sequence[Pair], options: EvaluationOptio
     scores: dict[str, list[float]] = defaultdict(list)
     for reranker in options.rerankers:
         for first, second in zip(documents[::2], documents[1::2], strict=True):
-            scores[reranker].append(parts.searcher.compare(model, first, second, reranker).score)
+            scores[reranker].append(float(parts.reranking.scores(reranker, model, first, [second]).scores[0]))
             progress(reranker, len(scores[reranker]), len(pairs))
     rows = [
         {"reranker": reranker, "languages": languages}

@@ -77,7 +77,7 @@ def pair_questions(
     def ask(query: Document, lang: str, reranker: str) -> Ranking:
         ids, pool = zip(*pools[lang].values(), strict=True)
         nearest = np.argsort(-parts.rerankers.score("none", model, query, pool))[:candidates]
-        scores, _, _ = parts.searcher.scores(reranker, model, query, [pool[at] for at in nearest])
+        scores, _, _ = parts.reranking.scores(reranker, model, query, [pool[at] for at in nearest])
         return [(ids[nearest[at]], float(scores[at])) for at in np.argsort(-scores)]
 
     for number, (pair, query) in enumerate(zip(pairs, documents[::2], strict=True), 1):

@@ -50,13 +50,21 @@ class Calibration:
         return cls(means, unit(topics - means[_LANGUAGES["en"]]), notices, levels)
 
     @classmethod
-    def cached(cls, context: Context) -> Self:
+    def of(cls, context: Context) -> Self:
+        if context.statistics:
+            return cls.from_bytes(context.statistics)
         digest = hashlib.sha256(_TEXTS.read_bytes()).hexdigest()[:8]
         path = cache_folder() / "calibrations" / f"{context.model.fingerprint}-{digest}.safetensors"
         if not path.exists():
-            measured = cls.measure(context.encoder)
-            write_atomically(path, safetensors.save({each.name: getattr(measured, each.name) for each in fields(cls)}))
-        return cls(**safetensors.load(path.read_bytes()))
+            write_atomically(path, cls.measure(context.encoder).to_bytes())
+        return cls.from_bytes(path.read_bytes())
+
+    @classmethod
+    def from_bytes(cls, blob: bytes) -> Self:
+        return cls(**{name: each.astype(np.float32) for name, each in safetensors.load(blob).items()})
+
+    def to_bytes(self) -> bytes:
+        return safetensors.save({each.name: getattr(self, each.name).astype(np.float16) for each in fields(self)})
 
     def language_row(self, lang: str) -> int:
         return _LANGUAGES.get(lang, -1)

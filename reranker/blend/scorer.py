@@ -23,7 +23,7 @@ class Blend:
     """From 0 to 1: how likely it is that two texts tell the same story."""
 
     def __init__(self, context: Context) -> None:
-        self.calibration = Calibration.cached(context)
+        self.calibration = Calibration.of(context)
         self._path = trained_path(context.settings.models_folder, context.model.fingerprint)
         self._loaded: tuple[int | None, Head] = (None, Head.shipped())
 

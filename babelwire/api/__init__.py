@@ -1,0 +1,1 @@
+"""`babelwire serve`: the search API and its web page."""

@@ -1,0 +1,71 @@
+"""The API, put together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from fastapi import APIRouter, FastAPI
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+
+from babelwire.api import articles, operations, searches
+from babelwire.api.metrics import Metrics, RecentStatus
+from babelwire.news_index import NewsIndex
+from indexer.background import BackgroundEncoder
+from indexer.catalog import read_catalog
+from wirecore.http.access import Access
+from wirecore.http.guard import Rule
+from wirecore.http.service import KEYED, make_service
+from wirecore.http.warm_up import WarmUp
+from wirecore.settings import comma_separated
+
+MAX_FEED_BYTES = 50_000_000
+MAX_QUERY_BYTES = 4_000_000
+
+_PAGE = Path(__file__).parents[1] / "page"
+_READING_POSTS = ("/v1/search", "/v1/compare")
+
+
+def make_app(news: NewsIndex, host: str) -> FastAPI:
+    parts = news.installation
+    access = Access(comma_separated(parts.settings.read_keys), comma_separated(parts.settings.write_keys))
+    access.check_address(host)
+    warm_up = WarmUp(lambda: _load(news))
+
+    def check_ready() -> None:
+        """Searches need neither Redis nor the reranker service, so those do not count."""
+        read_catalog(parts.store)
+        warm_up.check()
+
+    service = make_service("babelwire", access, _rule, parts.settings.max_requests, check_ready)
+    app, status = service.app, RecentStatus(news)
+    metrics = Metrics(service.metrics, status)
+    encoder = BackgroundEncoder(parts.store, parts.dispatcher, parts.settings.sweep_seconds)
+
+    @asynccontextmanager
+    async def encoding(app: FastAPI) -> AsyncIterator[None]:
+        with encoder:
+            yield
+
+    routes = APIRouter(prefix="/v1", dependencies=KEYED, lifespan=encoding)
+    routes.include_router(searches.router(news, metrics))
+    routes.include_router(articles.router(news, encoder, status, metrics))
+    routes.include_router(operations.router(news))
+    app.include_router(routes)
+    app.add_api_route("/", lambda: FileResponse(_PAGE / "index.html"), include_in_schema=False)
+    app.mount("/page", StaticFiles(directory=_PAGE))
+    return app
+
+
+def _rule(method: str, path: str) -> Rule:
+    if method in ("GET", "HEAD"):
+        return Rule("anyone" if path == "/" or path.startswith("/page/") else "read", 0)
+    if path in _READING_POSTS:
+        return Rule("read", MAX_QUERY_BYTES)
+    return Rule("write", MAX_FEED_BYTES if path == "/v1/articles" else MAX_QUERY_BYTES)
+
+
+def _load(news: NewsIndex) -> None:
+    news.compare({"body": "Ready to search"}, {"body": "検索の準備ができた"}, reranker="none")
+    parts = news.installation
+    parts.rerankers.get("blend", parts.live_model())

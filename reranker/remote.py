@@ -1,0 +1,79 @@
+"""The client of the reranker service."""
+
+import base64
+import time
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Any
+
+import httpx
+import numpy as np
+
+from embedder.document import Document
+from embedder.encoder import Encoders
+from embedder.model_files import ModelRef
+from embedder.vectors import Floats
+from reranker.base import Context
+from reranker.blend.calibration import Calibration
+from reranker.explanation import Match
+from wirecore.errors import ModelError, UnavailableError, first_line
+from wirecore.settings import Settings
+from wirecore.urls import without_credentials
+
+# After a time-out, searches do not each wait for their own.
+PAUSE_SECONDS = 2.0
+
+
+class RemoteRerankers:
+    """Sends stored vectors, so the service encodes nothing and reads no store."""
+
+    def __init__(self, settings: Settings, encoders: Encoders) -> None:
+        self._url = settings.reranker_url.rstrip("/")
+        headers = {"Authorization": f"Bearer {settings.reranker_key}"} if settings.reranker_key else {}
+        self._client = httpx.Client(headers=headers, timeout=settings.reranker_timeout_ms / 1000, trust_env=False)
+        self._statistics = lru_cache(2)(
+            lambda model: _text(Calibration.of(Context(settings, model, encoders)).to_bytes())
+        )
+        self._paused_until: dict[str, float] = {}
+
+    def score(self, name: str, model: ModelRef, query: Document, candidates: Sequence[Document]) -> Floats:
+        return np.array(self._ask("score", name, model, query, candidates), dtype=np.float64)
+
+    def explain(
+        self, name: str, model: ModelRef, query: Document, candidates: Sequence[Document]
+    ) -> list[tuple[Match, ...]]:
+        answers = self._ask("explain", name, model, query, candidates)
+        return [tuple(Match(**match) for match in matches) for matches in answers]
+
+    def _ask(self, what: str, name: str, model: ModelRef, query: Document, candidates: Sequence[Document]) -> list[Any]:
+        if time.monotonic() < self._paused_until.get(name, 0):
+            raise self._failure("it was too slow a moment ago")
+        request = {
+            "reranker": name,
+            "model": asdict(model),
+            "statistics": self._statistics(model) if name == "blend" else "",
+            "query": _text(query.to_bytes()),
+            "candidates": [_text(candidate.to_bytes()) for candidate in candidates],
+        }
+        try:
+            reply = self._client.post(f"{self._url}/v1/vectors/{what}", json=request)
+            answer = reply.json()
+        except httpx.TimeoutException as error:
+            self._paused_until[name] = time.monotonic() + PAUSE_SECONDS
+            raise self._failure("it is too slow") from error
+        except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+            raise self._failure(first_line(error)) from error
+        if reply.status_code == 200 and isinstance(answer, list) and len(answer) == len(candidates):
+            return answer
+        reason = str(answer.get("error", "") if isinstance(answer, dict) else "")[:300]
+        if reply.status_code == 424:
+            raise ModelError(reason)
+        raise self._failure(f"it answered {reply.status_code} {reason}".strip())
+
+    def _failure(self, reason: str) -> UnavailableError:
+        return UnavailableError(f"the reranker at {without_credentials(self._url)} is unavailable ({reason})")
+
+
+def _text(blob: bytes) -> str:
+    return base64.b64encode(blob).decode()

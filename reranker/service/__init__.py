@@ -1,0 +1,1 @@
+"""`babelwire reranker`: the stateless rerank service."""

@@ -1,0 +1,65 @@
+"""The routes that the API calls, with stored vectors. Internal: both sides must run the same release."""
+
+import base64
+import math
+import zlib
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+from safetensors import SafetensorError
+
+from embedder.document import Document
+from embedder.model_files import ModelRef
+from reranker.explanation import Match
+from reranker.registry import Rerankers
+from wirecore.errors import InvalidInputError, first_line
+
+Result = TypeVar("Result")
+
+_MAX_CANDIDATES = 10_000
+_MAX_CHARACTERS = 100_000_000
+
+
+class Model(BaseModel):
+    name: str = Field(max_length=1000, pattern=r"^[^\x00]+$")
+    revision: str | None
+    fingerprint: str = Field(pattern="^[0-9a-f]{16}$")
+
+
+class Scoring(BaseModel):
+    reranker: str
+    model: Model
+    statistics: str = ""
+    query: str
+    candidates: list[str] = Field(min_length=1, max_length=_MAX_CANDIDATES)
+
+
+def router(rerankers: Rerankers) -> APIRouter:
+    routes = APIRouter(prefix="/v1/vectors")
+
+    @routes.post("/score")
+    def score(request: Scoring) -> list[float | None]:
+        return [None if math.isnan(score) else score for score in _applied(rerankers.score, request).tolist()]
+
+    @routes.post("/explain")
+    def explain(request: Scoring) -> list[tuple[Match, ...]]:
+        return _applied(rerankers.explain, request)
+
+    return routes
+
+
+def _applied(method: Callable[[str, ModelRef, Document, list[Document], bytes], Result], request: Scoring) -> Result:
+    try:
+        documents, characters = [], 0
+        for text in (request.query, *request.candidates):
+            documents.append(document := Document.from_bytes(base64.b64decode(text)))
+            characters += sum(map(len, document.sentences))
+            if characters > _MAX_CHARACTERS or not np.isfinite(document.compact_vector).all():
+                raise ValueError("too much text, or a vector that is not finite")
+        model, statistics = ModelRef(**request.model.model_dump()), base64.b64decode(request.statistics)
+        return method(request.reranker, model, documents[0], documents[1:], statistics)
+    except (SafetensorError, zlib.error, ValueError, LookupError, TypeError) as error:
+        raise InvalidInputError(f"these are not one encoder's documents: {first_line(error)}") from error

@@ -1,0 +1,60 @@
+"""Who may ask: keys, and the defences against a web page on another origin."""
+
+import hmac
+import ipaddress
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+
+from wirecore.errors import ConfigurationError
+
+_SHORTEST_KEY = 16
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host.lower() == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return False
+
+
+@dataclass(frozen=True)
+class Access:
+    """A write key also reads. With no keys at all, whoever is on this machine may do both."""
+
+    read_keys: Sequence[str]
+    write_keys: Sequence[str]
+
+    def check_address(self, host: str) -> None:
+        keys = [*self.read_keys, *self.write_keys]
+        if not is_loopback(host) and min(map(len, keys), default=0) < _SHORTEST_KEY:
+            raise ConfigurationError(
+                f"listening on {host} needs keys of at least {_SHORTEST_KEY} characters; "
+                "set BABELWIRE_READ_KEYS or BABELWIRE_WRITE_KEYS"
+            )
+
+    def check(self, headers: Headers, writes: bool) -> None:
+        host, origin = headers.get("host", ""), headers.get("origin")
+        site = headers.get("sec-fetch-site")
+        # Behind a proxy the host may differ, so the browser's own word comes first.
+        if site not in ("same-origin", "none") and (site or (origin and origin.partition("://")[2] != host)):
+            raise HTTPException(403, "requests from a page on another origin are refused")
+        if not (self.read_keys or self.write_keys):
+            # Any other name that leads here was made to by someone else's DNS.
+            if not is_loopback(host if host.endswith("]") else host.rpartition(":")[0] or host):
+                raise HTTPException(403, "without keys, this service answers only as localhost or 127.0.0.1")
+            return
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        given = headers.get("x-api-key") or (token.strip() if scheme.lower() == "bearer" else "")
+        if _is_among(given, self.write_keys):
+            return
+        if not _is_among(given, self.read_keys):
+            raise HTTPException(401, "send a key, as Authorization: Bearer KEY", {"WWW-Authenticate": "Bearer"})
+        if writes:
+            raise HTTPException(403, "this key may only read")
+
+
+def _is_among(given: str, keys: Sequence[str]) -> bool:
+    return any(hmac.compare_digest(given.encode("latin-1"), key.encode()) for key in keys)

@@ -10,7 +10,7 @@ import apsw
 import numpy as np
 
 from benchmarks.corpora import WORK
-from embedder.encoder import Encoders
+from embedder.encoder import Encoder, Encoders
 from embedder.engines.base import Engine, Role
 from embedder.model_files import ModelRef
 from embedder.vectors import Floats
@@ -40,6 +40,10 @@ class _RememberingEngine:
 
     def run(self, texts: Sequence[str], role: Role) -> Floats:
         return remembered(f"{self._fingerprint}-{role}", texts, lambda missing: self._engine.run(missing, role))
+
+
+def remembering(encoder: Encoder) -> Encoder:
+    return Encoder(encoder.model, _RememberingEngine(encoder.engine, encoder.model.fingerprint))
 
 
 def remember_vectors() -> None:

@@ -1,15 +1,13 @@
 """An article or a query as rerankers see it: sentences and vectors."""
 
 import json
+import struct
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import numpy as safetensors
 
 from embedder.cleaning import for_encoding
 from embedder.encoder import Encoder
@@ -21,48 +19,45 @@ from embedder.vectors import Floats, to_int8, unit
 PASSAGE_SENTENCES = 1
 # Elasticsearch allows 10,000 nested objects a document.
 _MAX_PASSAGES = 2000
-_MAX_TEXT_BYTES = 2_000_000
+# Language, whether there is a headline, and the numbers of dimensions, sentences and terms.
+_HEADER = struct.Struct("<7s?III")
 
 
-@dataclass(frozen=True, eq=False)
 class Document:
     """Has at least one sentence. Vectors have unit length."""
 
-    text: Prepared
-    compact_vector: NDArray[np.float16]
-    compact_sentences: NDArray[np.int8]
-    stored_terms: Terms | None = None
-    blob: bytes = b""
-    """What it was read from, to pass on as it is."""
+    def __init__(
+        self, text: Prepared, compact_vector: NDArray[np.float16], compact_sentences: NDArray[np.int8]
+    ) -> None:
+        self._text, self.lang = text, text.lang
+        self.compact_vector, self.compact_sentences = compact_vector, compact_sentences
 
-    @classmethod
-    def from_bytes(cls, blob: bytes) -> Self:
-        arrays = safetensors.load(blob)
-        lang, has_title, *sentences = json.loads(zlib.decompressobj().decompress(arrays["text"], _MAX_TEXT_BYTES))
-        text = Prepared(lang, tuple(sentences), has_title)
-        return cls(text, arrays["vector"], arrays["sentences"], arrays["terms"].view(TERM), blob)
+    @staticmethod
+    def from_bytes(blob: bytes) -> "Document":
+        return _StoredDocument(blob)
 
     def to_bytes(self) -> bytes:
-        if self.blob:
-            return self.blob
-        text = json.dumps([self.lang, self.text.has_title, *self.sentences], ensure_ascii=False)
-        packed = np.frombuffer(zlib.compress(text.encode()), np.uint8)
-        terms = self.terms.view(np.uint8)
-        return safetensors.save(
-            {"text": packed, "terms": terms, "vector": self.compact_vector, "sentences": self.compact_sentences}
-        )
+        count, dimensions = self.compact_sentences.shape
+        header = _HEADER.pack(self.lang.encode(), self.text.has_title, dimensions, count, len(self.terms))
+        arrays = (self.sentence_bytes, self.compact_vector.astype("<f2"), self.compact_sentences, self.terms)
+        text = zlib.compress(json.dumps(self.sentences, ensure_ascii=False).encode())
+        return b"".join([header, *(array.tobytes() for array in arrays), text])
 
     @property
-    def lang(self) -> str:
-        return self.text.lang
+    def text(self) -> Prepared:
+        return self._text
 
     @property
     def sentences(self) -> tuple[str, ...]:
         return self.text.sentences
 
     @cached_property
+    def sentence_bytes(self) -> NDArray[np.uint32]:
+        return np.array([len(sentence.encode()) for sentence in self.sentences], "<u4")
+
+    @cached_property
     def terms(self) -> Terms:
-        return terms_of(self.text) if self.stored_terms is None else self.stored_terms
+        return terms_of(self.text)
 
     @cached_property
     def vector(self) -> Floats:
@@ -75,20 +70,45 @@ class Document:
     @cached_property
     def sentence_weights(self) -> Floats:
         """Each sentence's share of the text. Sums to one in float64."""
-        lengths = np.array([len(sentence) for sentence in self.sentences], dtype=np.float64)
+        lengths = self.sentence_bytes.astype(np.float64)
         weights: Floats = lengths / lengths.sum()
         return weights
 
+    @property
+    def compact_passages(self) -> NDArray[np.int8]:
+        """None for a single sentence, which the article's own vector already is."""
+        count = len(self.compact_sentences)
+        if (size := max(PASSAGE_SENTENCES, -(-count // _MAX_PASSAGES))) == 1 or count == 1:
+            return self.compact_sentences[: count if count > 1 else 0]
+        return to_int8(np.add.reduceat(self.sentence_vectors, np.arange(0, count, size)))
+
     def search_vectors(self) -> Floats:
         """What kNN sees: the article's own vector, then its passages."""
-        count = len(self.sentences)
-        if count == 1:
-            return self.vector[None]
-        size = max(PASSAGE_SENTENCES, -(-count // _MAX_PASSAGES))
-        passages = self.sentence_vectors
-        if size > 1:
-            passages = unit(np.add.reduceat(passages, np.arange(0, count, size)))
-        return np.vstack([self.vector, passages])
+        return unit(np.vstack([self.compact_vector, self.compact_passages]))
+
+
+class _StoredDocument(Document):
+    """Unpacks its text only when asked: most candidates are ranked and dropped without it."""
+
+    def __init__(self, blob: bytes) -> None:
+        lang, self._has_title, dimensions, count, terms = _HEADER.unpack_from(blob)
+        self._blob, self.lang, at = blob, lang.rstrip(b"\0").decode(), _HEADER.size
+        self.sentence_bytes = np.frombuffer(blob, "<u4", count, at)
+        self.compact_vector = np.frombuffer(blob, "<f2", dimensions, at := at + 4 * count)
+        flat = np.frombuffer(blob, np.int8, count * dimensions, at := at + 2 * dimensions)
+        self.compact_sentences = flat.reshape(count, dimensions)
+        self.terms = np.frombuffer(blob, TERM, terms, at := at + count * dimensions)
+        self._text_start = at + terms * TERM.itemsize
+
+    def to_bytes(self) -> bytes:
+        return self._blob
+
+    @cached_property
+    def text(self) -> Prepared:
+        # JSON spells a byte in at most six.
+        most = 6 * (int(self.sentence_bytes.sum()) + len(self.sentence_bytes))
+        packed = zlib.decompressobj().decompress(self._blob[self._text_start :], most)
+        return Prepared(self.lang, tuple(json.loads(packed)), self._has_title)
 
 
 def encode_documents(

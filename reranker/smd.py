@@ -46,6 +46,6 @@ def sentence_movers_similarity(first: Document, second: Document) -> float:
 
 def nearest_sentences(document: Document, other: Document) -> slice | list[int]:
     """All of them or, of a long text, those nearest to the other text."""
-    if len(document.sentences) <= MAX_SENTENCES:
+    if len(document.compact_sentences) <= MAX_SENTENCES:
         return slice(None)
     return sorted(np.argsort(-(document.sentence_vectors @ other.vector))[:MAX_SENTENCES].tolist())

@@ -2,12 +2,14 @@
 
 import base64
 import json
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.resources import files
 from typing import Any
 
+import numpy as np
 from elasticsearch import BadRequestError
 
 from embedder.document import Document
@@ -230,6 +232,13 @@ def _hex(vector: Floats) -> str:
     return to_int8(vector).tobytes().hex()
 
 
+def _dithered(vectors: Floats, id: str) -> Floats:
+    """Equal vectors, such as a sign-off's in every article, would cut the HNSW graph into islands."""
+    noise = np.random.default_rng(zlib.crc32(id.encode())).random(vectors.shape, np.float32) - 0.5
+    moved: Floats = vectors + noise * np.abs(vectors).max(axis=1, keepdims=True) / 127
+    return moved
+
+
 def _source(record: Record, document: Document | None) -> Json:
     if document is None:
         return {"id": record.id}
@@ -238,7 +247,7 @@ def _source(record: Record, document: Document | None) -> Json:
         "lang": document.lang,
         "terms": " ".join(index_terms(document.text)),
         "document": base64.b64encode(document.to_bytes()).decode(),
-        "passages": [{"vector": _hex(vector)} for vector in document.search_vectors()],
+        "passages": [{"vector": _hex(vector)} for vector in _dithered(document.search_vectors(), record.id)],
     }
 
 

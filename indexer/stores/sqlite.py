@@ -1,22 +1,25 @@
-"""The embedded store: one SQLite file in WAL mode, with FTS5 and exact kNN by sqlite-vec."""
+"""The embedded store: one SQLite file in WAL mode, with FTS5 and exact kNN."""
 
 import json
 import queue
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import apsw
-import sqlite_vec
+import numpy as np
 from filelock import FileLock
 
 from embedder.document import Document
 from embedder.keywords import index_terms
-from embedder.vectors import to_int8
+from indexer.dispatch import batches
 from indexer.record import Record, Work
 from indexer.stores.base import Entry, Filters, LogSummary, Lookup
+from indexer.stores.vector_table import Block, VectorTable
 from wirecore.errors import ConfigurationError, NotFoundError, UnavailableError, first_line
 from wirecore.times import now
 
@@ -30,12 +33,12 @@ CREATE INDEX IF NOT EXISTS log_by_status ON log (status, lang, embargo_until);
 """
 _GENERATION_SCHEMA = """
 CREATE TABLE IF NOT EXISTS {g}_entries (
-    key INTEGER PRIMARY KEY, id TEXT UNIQUE, revision INTEGER,
+    key INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, revision INTEGER,
     lang TEXT, published REAL, embargo_until REAL, source TEXT, codes TEXT);
 CREATE TABLE IF NOT EXISTS {g}_documents (key INTEGER PRIMARY KEY, document BLOB);
-CREATE TABLE IF NOT EXISTS {g}_vectors (key INTEGER, n INTEGER, vector BLOB, PRIMARY KEY (key, n)) WITHOUT ROWID;
 CREATE VIRTUAL TABLE IF NOT EXISTS {g}_terms USING fts5 (terms, content='', contentless_delete=1, tokenize=ascii);
 """
+_LOADED_AT_ONCE = 4000
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 _NO_GENERATION = "that generation no longer exists"
 
@@ -44,6 +47,8 @@ class SqliteStore:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._idle: queue.SimpleQueue[apsw.Connection] = queue.SimpleQueue()
+        self._table: tuple[str, VectorTable, int] = ("", VectorTable(), 0)
+        self._loading = threading.Lock()
         self.description = f"embedded, {path}"
 
     def create(self) -> None:
@@ -94,7 +99,7 @@ class SqliteStore:
 
     def drop_generation(self, generation: str) -> None:
         with self._transaction(write=True) as db:
-            for table in ("entries", "documents", "vectors", "terms"):
+            for table in ("entries", "documents", "terms"):
                 db.execute(f"DROP TABLE IF EXISTS {generation}_{table}")
 
     def write_entries(self, generation: str, entries: Sequence[tuple[Record, Document | None]]) -> None:
@@ -110,12 +115,33 @@ class SqliteStore:
 
     def find(self, generation: str, lookups: Sequence[Lookup]) -> list[Entry]:
         with self._reading_generation() as db:
-            ids = list(dict.fromkeys(id for lookup in lookups for id in _look_up(db, generation, lookup)))
+            table, found = self._vector_table(db, generation), []
+            scan = cache(lambda vector: table.distances(np.frombuffer(vector, np.float32)))
+            for lookup in lookups if table else ():
+                if lookup.vector is not None:
+                    found += _nearest(db, generation, lookup, *scan(lookup.vector.astype(np.float32).tobytes()))
+                elif lookup.terms:
+                    found += _matching(db, generation, lookup)
+            ids = list(dict.fromkeys(found))
             entries = _read_entries(db, generation, ids, documents=True)
         return [entries[id] for id in ids]
 
     def refresh(self, generation: str | None = None) -> None:
         """Commits are visible at once."""
+
+    def _vector_table(self, db: apsw.Connection, generation: str) -> VectorTable:
+        """Of the generation last searched. It is read afresh once it has doubled, which sheds replaced revisions."""
+        with self._loading:
+            name, table, most = self._table
+            if is_fresh := name != generation or len(table) > most:
+                table = VectorTable()
+            newer = f"SELECT key, document FROM {generation}_documents WHERE key > ? ORDER BY key"
+            rows: Any = db.execute(newer, (table.last_key,))
+            for batch in batches(rows, _LOADED_AT_ONCE):
+                keys, blobs = zip(*batch, strict=True)
+                table = table.extended(Block.of(keys, list(map(Document.from_bytes, blobs))))
+            self._table = (generation, table, 2 * len(table) + _LOADED_AT_ONCE if is_fresh else most)
+            return table
 
     def _records(self, where: str, *values: Any) -> list[Record]:
         rows = self._select(f"SELECT record, token FROM log WHERE {where}", *values)
@@ -161,10 +187,8 @@ class SqliteStore:
             if db.pragma("journal_mode") != "wal":
                 db.execute(_SCHEMA)
                 db.pragma("journal_mode", "wal")
-        for pragma, value in {"synchronous": "full", "secure_delete": "fast", "mmap_size": 2**30}.items():
+        for pragma, value in {"synchronous": "full", "secure_delete": "fast", "cache_size": -8000}.items():
             db.pragma(pragma, value)
-        db.enable_load_extension(True)
-        db.load_extension(sqlite_vec.loadable_path())
         return db
 
 
@@ -195,24 +219,15 @@ def _write_entry(db: apsw.Connection, g: str, record: Record, document: Document
     if revision >= record.revision:
         return
     if key:
-        for table, column in (("documents", "key"), ("vectors", "key"), ("terms", "rowid")):
+        for table, column in (("documents", "key"), ("terms", "rowid")):
             db.execute(f"DELETE FROM {g}_{table} WHERE {column} = ?", (key,))
     article = record.article
     times = map(_seconds, (article.published, article.embargo_until))
-    row = (
-        key,
-        record.id,
-        record.revision,
-        document and document.lang,
-        *times,
-        article.source,
-        json.dumps(article.codes),
-    )
-    db.execute(f"REPLACE INTO {g}_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+    row = (record.id, record.revision, document and document.lang, *times, article.source, json.dumps(article.codes))
+    # Each revision gets a higher key, which is how a vector table finds what it lacks.
+    db.execute(f"REPLACE INTO {g}_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
     if document:
         key = db.last_insert_rowid()
-        vectors = [(key, n, vector.tobytes()) for n, vector in enumerate(to_int8(document.search_vectors()))]
-        db.executemany(f"INSERT INTO {g}_vectors VALUES (?, ?, ?)", vectors)
         db.execute(f"INSERT INTO {g}_documents VALUES (?, ?)", (key, document.to_bytes()))
         db.execute(f"INSERT INTO {g}_terms (rowid, terms) VALUES (?, ?)", (key, terms))
 
@@ -225,23 +240,33 @@ def _read_entries(db: apsw.Connection, g: str, ids: Sequence[str], documents: bo
     return {id: Entry(id, revision, Document.from_bytes(blob) if blob else None) for id, revision, blob in rows}
 
 
-def _look_up(db: apsw.Connection, g: str, lookup: Lookup) -> list[str]:
+def _nearest(db: apsw.Connection, g: str, lookup: Lookup, keys: Any, languages: Any, distances: Any) -> list[str]:
+    """SQL has the last word on the nearest keys, in ever larger helpings until enough have passed."""
+    filters = lookup.filters
+    allowed = np.isin(languages, filters.languages or filters.excluded_languages, invert=not filters.languages)
+    keys, distances = keys[allowed], distances[allowed]
+    where, values = _filter_clause(filters)
+    statement = (
+        f"SELECT e.id FROM json_each(?) near CROSS JOIN {g}_entries e ON e.key = near.value WHERE {where} LIMIT ?"
+    )
+    size = 2 * lookup.count
+    while True:
+        chosen = np.argpartition(distances, size)[:size] if size < len(keys) else np.arange(len(keys))
+        in_order = json.dumps(keys[chosen[np.lexsort((chosen, distances[chosen]))]].tolist())
+        ids = [str(id) for (id,) in db.execute(statement, (in_order, *values, lookup.count))]
+        if len(ids) == lookup.count or size >= len(keys):
+            return ids
+        size *= 8
+
+
+def _matching(db: apsw.Connection, g: str, lookup: Lookup) -> list[str]:
     where, values = _filter_clause(lookup.filters)
-    if lookup.vector is not None:
-        distance = (
-            f"SELECT min(vec_distance_cosine(vec_int8(vector), vec_int8(?))) FROM {g}_vectors v WHERE v.key = e.key"
-        )
-        statement = f"SELECT id FROM {g}_entries e WHERE {where} ORDER BY ({distance}), id LIMIT ?"
-        values.append(to_int8(lookup.vector).tobytes())
-    elif not lookup.terms:
-        return []
-    else:
-        statement = (
-            f"SELECT id FROM {g}_terms t CROSS JOIN {g}_entries e ON e.key = t.rowid "
-            f"WHERE {where} AND t.terms MATCH ? ORDER BY t.rank, id LIMIT ?"
-        )
-        values.append(" OR ".join('"{}"'.format(term.replace('"', '""')) for term in lookup.terms))
-    return [str(id) for (id,) in db.execute(statement, (*values, lookup.count))]
+    statement = (
+        f"SELECT id FROM {g}_terms t CROSS JOIN {g}_entries e ON e.key = t.rowid "
+        f"WHERE {where} AND t.terms MATCH ? ORDER BY t.rank, id LIMIT ?"
+    )
+    any_term = " OR ".join('"{}"'.format(term.replace('"', '""')) for term in lookup.terms)
+    return [str(id) for (id,) in db.execute(statement, (*values, any_term, lookup.count))]
 
 
 def _filter_clause(filters: Filters) -> tuple[str, list[Any]]:
@@ -254,6 +279,6 @@ def _filter_clause(filters: Filters) -> tuple[str, list[Any]]:
             "published <= ?": _seconds(filters.until),
             f"source {_IN_LIST}": filters.sources,
             f"EXISTS (SELECT 1 FROM json_each(codes) code WHERE code.value {_IN_LIST})": filters.codes,
-            "id != ?": filters.excluded_id,
+            "e.id != ?": filters.excluded_id,
         }
     )

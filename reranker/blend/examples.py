@@ -1,5 +1,6 @@
 """What the head learns from: a query's candidates as a table of signals, with their labels."""
 
+import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,7 +11,9 @@ from embedder.vectors import Floats, unit
 from reranker.blend.calibration import Calibration
 from reranker.blend.signals import Signals, measure
 
-RIVALS = 20
+RIVALS = 48
+
+_CANDIDATES = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +23,7 @@ class Example:
     signals: Signals
     label: float
     story: str
+    rival_weights: tuple[float, ...] = ()
 
 
 def graded_example(first: Document, second: Document, label: float, story: str, calibration: Calibration) -> Example:
@@ -35,14 +39,29 @@ def ranking_examples(
     stacked, starts = np.concatenate(vectors), np.cumsum([0, *map(len, vectors[:-1])])
     own_vectors = unit(np.array([document.compact_vector for document in documents]))
     languages, story_column = np.array([document.lang for document in documents]), np.array(stories)
+    chance = random.Random(0)
     for start in range(0, len(asks), 256):
         batch = asks[start : start + 256]
         queries = np.array([query.vector for query, _, _ in batch])
-        # Half by the best passage and half by the article's own vector, since the two mislead differently.
+        # By the best passage and by the article's own vector, since the two mislead differently.
         nearness: list[Floats] = [np.maximum.reduceat(queries @ stacked.T, starts, axis=1), queries @ own_vectors.T]
         for (query, partner, story), *rows in zip(batch, *nearness, strict=True):
             sides = [side for side in (languages == query.lang, languages != query.lang) if side.any()]
-            allowed = [np.flatnonzero(side & (story_column != story)) for side in sides]
-            each = RIVALS // len(sides) // len(rows)
-            rivals = {int(at) for some in allowed for row in rows for at in some[np.argsort(-row[some])[:each]]}
-            yield Example(measure(query, [partner, *(documents[at] for at in sorted(rivals))], calibration), 1.0, story)
+            rivals: dict[int, float] = {}
+            for side in sides:
+                some = np.flatnonzero(side & (story_column != story))
+                by_passage, by_article = (some[np.argsort(-row[some])].tolist() for row in rows)
+                rivals |= _rivals(by_passage, by_article, RIVALS // len(sides) // 3, chance)
+            signals = measure(query, [partner, *(documents[at] for at in rivals)], calibration)
+            yield Example(signals, 1.0, story, tuple(rivals.values()))
+
+
+def _rivals(by_passage: list[int], by_article: list[int], each: int, chance: random.Random) -> dict[int, float]:
+    """The nearest, and a sample of the rest, each with the number that it stands for.
+
+    With only the nearest as rivals, a poor match would always be the partner, and the head would learn that.
+    """
+    nearest = dict.fromkeys(by_passage[:each] + by_article[:each], 1.0)
+    further = [at for at in by_passage[:_CANDIDATES] if at not in nearest]
+    sample = chance.sample(further, min(each, len(further)))
+    return nearest | {at: len(further) / len(sample) for at in sample}

@@ -9,14 +9,15 @@ from torch.nn import functional
 from embedder.vectors import Floats
 from reranker.blend.examples import RIVALS, Example
 from reranker.blend.head import Head
+from reranker.blend.signals import CIRCUMSTANCES
 
-_HIDDEN = 24
+_HIDDEN = 48
 _BATCH = 256
-_DECAY = 1e-4
+_DECAY = 2e-5
 _PULL_TO_START = 0.02
 # A rival may be on a related story, which a graded pair would not score zero. So the grades set the scale.
-_RIVAL_WEIGHT, _PARTNER_WEIGHT, _GRADED_WEIGHT = 0.1, 0.5, 12.0
-_SHARPNESS = 2.0
+_RIVAL_WEIGHT, _PARTNER_WEIGHT, _GRADED_WEIGHT = 0.04, 0.5, 12.0
+_SHARPNESS = 3.0
 
 
 def new_head(signals: Sequence[str], seed: int) -> Head:
@@ -26,7 +27,7 @@ def new_head(signals: Sequence[str], seed: int) -> Head:
         "bias": np.zeros(1),
         "hidden": random.normal(size=(len(signals), _HIDDEN)) * 0.3,
         "hidden_bias": np.zeros(_HIDDEN),
-        "output": random.normal(size=_HIDDEN) * 0.1,
+        "output": random.uniform(size=_HIDDEN) * 0.2,
     }
     return Head(tuple(signals), weights)
 
@@ -34,24 +35,26 @@ def new_head(signals: Sequence[str], seed: int) -> Head:
 def fit(start: Head, examples: Sequence[Example], *, steps: int, seed: int, stay_near: bool = False) -> Head:
     """With `stay_near`, few examples adjust a trained head instead of replacing what it knows."""
     tables = np.zeros((len(examples), RIVALS + 1, len(start.signals)), np.float32)
-    present = np.zeros(tables.shape[:2], bool)
+    counts = np.zeros(tables.shape[:2], np.float32)
     for number, example in enumerate(examples):
         rows = start.table(example.signals)
-        tables[number, : len(rows)], present[number, : len(rows)] = rows, True
-    all_tables, all_present = torch.from_numpy(tables), torch.from_numpy(present)
+        tables[number, : len(rows)], counts[number, : len(rows)] = rows, (1, *example.rival_weights)
+    all_tables, all_counts = torch.from_numpy(tables), torch.from_numpy(counts)
     all_labels = torch.tensor([example.label for example in examples], dtype=torch.float32)
     anchors = {name: torch.tensor(each, dtype=torch.float32) for name, each in start.weights.items()}
     weights = {name: each.clone().requires_grad_() for name, each in anchors.items()}
+    # More likeness never lowers a score, which keeps the head sound on texts and encoders that it has not met.
+    is_evidence = torch.tensor([name not in CIRCUMSTANCES for name in start.signals])
     optimizer = torch.optim.Adam(weights.values(), 0.01 if stay_near else 0.03)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, steps)
     for chosen in torch.randint(len(examples), (steps, _BATCH), generator=torch.Generator().manual_seed(seed)):
-        table, is_present, labels = all_tables[chosen], all_present[chosen], all_labels[chosen]
+        table, stands_for, labels = all_tables[chosen], all_counts[chosen], all_labels[chosen]
         hidden = torch.tanh(table @ weights["hidden"] + weights["hidden_bias"])
         logits = table @ weights["line"] + hidden @ weights["output"] + weights["bias"]
-        ranking = -(_SHARPNESS * logits).masked_fill(~is_present, -1e4).log_softmax(dim=1)[:, 0]
+        ranking = -(_SHARPNESS * logits + (stands_for + 1e-30).log()).log_softmax(dim=1)[:, 0]
         own = functional.binary_cross_entropy_with_logits(logits[:, 0], labels, reduction="none")
-        own = own * torch.where(is_present[:, 1], _PARTNER_WEIGHT, _GRADED_WEIGHT)
-        rivals = (functional.softplus(logits) * is_present)[:, 1:].sum(dim=1)
+        own = own * torch.where(stands_for[:, 1] > 0, _PARTNER_WEIGHT, _GRADED_WEIGHT)
+        rivals = (functional.softplus(logits) * stands_for.clamp(max=1))[:, 1:].sum(dim=1)
         if stay_near:
             penalty = _PULL_TO_START * sum((weights[name] - anchors[name]).square().sum() for name in weights)
         else:
@@ -60,6 +63,10 @@ def fit(start: Head, examples: Sequence[Example], *, steps: int, seed: int, stay
         ((ranking + own + _RIVAL_WEIGHT * rivals).mean() + penalty).backward()
         optimizer.step()
         schedule.step()
+        with torch.no_grad():
+            for name in ("line", "hidden"):
+                weights[name][is_evidence] = weights[name][is_evidence].clamp(min=0)
+            weights["output"].clamp_(min=0)
     return Head(start.signals, {name: each.detach().numpy() for name, each in weights.items()})
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from embedder.document import Document
+from embedder.preparation import Prepared
 from embedder.vectors import Floats
 from reranker.blend.calibration import Calibration
 from reranker.blend.texts import Texts
@@ -12,6 +13,11 @@ from reranker.blend.texts import Texts
 Signals = dict[str, Floats]
 
 MAX_QUERY_SENTENCES = 100
+CIRCUMSTANCES = frozenset(
+    "query_hubness candidate_hubness query_words query_numbers candidate_words same_language same_script"
+    " query_size candidate_size query_is_one_sentence".split()
+)
+"""These say how to weigh the other signals, which are evidence of a match."""
 
 _MAX_QUERY_TERMS = 48
 _SENTENCES_AT_ONCE = 5000
@@ -28,8 +34,10 @@ def query_texts(query: Document, calibration: Calibration) -> Texts:
     most = slice(MAX_QUERY_SENTENCES)
     terms = query.terms[query.terms["sentence"] < MAX_QUERY_SENTENCES]
     terms = terms[np.argsort(terms["sentence"] - terms["weight"].astype(int) * 0.25, kind="stable")[:_MAX_QUERY_TERMS]]
-    text = type(query.text)(query.lang, query.sentences[most], query.text.has_title)
-    return Texts([Document(text, query.compact_vector, query.compact_sentences[most], terms)], calibration)
+    text = Prepared(query.lang, query.sentences[most], query.text.has_title)
+    shortened = Document(text, query.compact_vector, query.compact_sentences[most])
+    shortened.terms = terms
+    return Texts([shortened], calibration)
 
 
 def measure(query: Document, candidates: Sequence[Document], calibration: Calibration) -> Signals:

@@ -24,7 +24,7 @@ class Texts:
         self.raw_sentences = unit(np.concatenate([document.compact_sentences for document in documents]))
         self.sentences = unit(self.raw_sentences - means[self.owners])
         self.news = calibration.news_share(self.sentences)
-        lengths = np.array([len(sentence.encode()) for each in documents for sentence in each.sentences], np.float32)
+        lengths = np.concatenate([document.sentence_bytes for document in documents]).astype(np.float32)
         self.sizes = self.summed(lengths)
         self.news_shares = self.summed(lengths * self.news) / self.sizes
         self.has_news = self.highest(self.news)

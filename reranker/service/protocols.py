@@ -74,6 +74,13 @@ def router(scorer: TextScorer) -> APIRouter:
 
     @routes.post("/v1/embeddings")
     def openai(request: Embeddings) -> Response:
+        try:
+            return embeddings(request)
+        except InvalidInputError as error:
+            # OpenAI's client shows a message only in its own shape.
+            return _json({"error": {"message": str(error), "type": "invalid_request_error"}}, 400)
+
+    def embeddings(request: Embeddings) -> Response:
         texts = checked_texts(_counted([request.input] if isinstance(request.input, str) else request.input))
         if not all(map(str.strip, texts)):
             raise InvalidInputError("an input is empty")
@@ -106,6 +113,6 @@ def _text_of(document: str | dict[str, Any], fields: Sequence[str] | None) -> st
     return "\n\n".join(parts)
 
 
-def _json(value: object) -> Response:
+def _json(value: object, status: int = 200) -> Response:
     """In ASCII, since a caller's text may hold half a surrogate pair."""
-    return Response(json.dumps(value), media_type="application/json")
+    return Response(json.dumps(value), status, media_type="application/json")

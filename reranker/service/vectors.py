@@ -2,11 +2,11 @@
 
 import base64
 import math
+import struct
 import zlib
 from collections.abc import Callable
 from typing import TypeVar
 
-import numpy as np
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 from safetensors import SafetensorError
@@ -20,7 +20,7 @@ from wirecore.errors import InvalidInputError, first_line
 Result = TypeVar("Result")
 
 _MAX_CANDIDATES = 10_000
-_MAX_CHARACTERS = 100_000_000
+_MAX_TEXT_BYTES = 100_000_000
 
 
 class Model(BaseModel):
@@ -53,13 +53,10 @@ def router(rerankers: Rerankers) -> APIRouter:
 
 def _applied(method: Callable[[str, ModelRef, Document, list[Document], bytes], Result], request: Scoring) -> Result:
     try:
-        documents, characters = [], 0
-        for text in (request.query, *request.candidates):
-            documents.append(document := Document.from_bytes(base64.b64decode(text)))
-            characters += sum(map(len, document.sentences))
-            if characters > _MAX_CHARACTERS or not np.isfinite(document.compact_vector).all():
-                raise ValueError("too much text, or a vector that is not finite")
+        documents = [Document.from_bytes(base64.b64decode(text)) for text in (request.query, *request.candidates)]
+        if sum(int(document.sentence_bytes.sum()) for document in documents) > _MAX_TEXT_BYTES:
+            raise ValueError(f"they hold more than {_MAX_TEXT_BYTES:,} bytes of text")
         model, statistics = ModelRef(**request.model.model_dump()), base64.b64decode(request.statistics)
         return method(request.reranker, model, documents[0], documents[1:], statistics)
-    except (SafetensorError, zlib.error, ValueError, LookupError, TypeError) as error:
+    except (SafetensorError, struct.error, zlib.error, ValueError, LookupError, TypeError) as error:
         raise InvalidInputError(f"these are not one encoder's documents: {first_line(error)}") from error

@@ -1,0 +1,53 @@
+"""An archive of any size: 2,000 real articles, and beyond them made-up ones that need no encoding."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from babelwire import NewsIndex
+from benchmarks.corpora import Row, rows, without_labels
+from benchmarks.memo import remembering
+from embedder.document import Document, encode_documents
+from embedder.preparation import prepare
+from embedder.vectors import to_int8, unit
+from indexer.dispatch import batches
+from indexer.record import Record
+from wirecore.article import Article
+from wirecore.times import now
+
+REAL = 2000
+
+
+def real_documents(news: NewsIndex) -> list[tuple[Row, Document]]:
+    articles = list(map(without_labels, rows("alt-en-ja", split="test")))
+    encoder = remembering(news.installation.encoders.get(news.installation.live_model()))
+    texts = [prepare(row["title"], row["body"], row["lang"]) for row in articles]
+    return list(zip(articles, encode_documents(encoder, texts), strict=True))
+
+
+def documents(real: list[tuple[Row, Document]], start: int, stop: int) -> Iterator[tuple[Row, Document]]:
+    """A made-up article has a real one's text. Its vectors lie between that one's and two others' in its language."""
+    by_language = {lang: [each for _, each in real if each.lang == lang] for lang in ("en", "ja")}
+    for number in range(start, stop):
+        row, document = real[number % REAL]
+        if number < REAL:
+            yield row, document
+            continue
+        chance, pool = np.random.default_rng(number), by_language[document.lang]
+        mixed = [document, *(pool[at] for at in chance.integers(len(pool), size=2))]
+        count = len(document.compact_sentences)
+        sentences = sum(
+            each.sentence_vectors[chance.integers(len(each.compact_sentences), size=count)] for each in mixed
+        )
+        made = Document(document.text, unit(sum(each.vector for each in mixed)).astype(np.float16), to_int8(sentences))
+        made.terms = document.terms
+        yield row | {"id": f"made-up-{number}"}, made
+
+
+def fill(news: NewsIndex, articles: Iterator[tuple[Row, Document]]) -> None:
+    store, generation = news.installation.store, news.installation.live_generation(create=True).name
+    for batch in batches(articles, 250):
+        entries = [(Record((Article(**row),), 1, now(), work="done"), document) for row, document in batch]
+        store.write_log([record for record, _ in entries])
+        store.write_entries(generation, entries)
+    store.refresh(generation)

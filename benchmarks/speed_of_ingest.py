@@ -1,0 +1,76 @@
+"""From a file to searchable, through Celery and Elasticsearch, beside the usual recipe and our bare encoder."""
+
+import json
+import random
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from babelwire import NewsIndex, Settings
+from benchmarks.corpora import Row, rows, without_labels
+from benchmarks.footprint import peak_megabytes
+from benchmarks.report import print_table
+from benchmarks.tasks import whole_text
+from benchmarks.usual import usual_index, usual_model
+from embedder.document import encode_documents
+from embedder.preparation import prepare
+from indexer.dispatch import batches
+from indexer.stores.elastic_client import connect
+from tests.servers import ElasticsearchServer, RedisServer, Worker
+
+
+def seconds(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def edited(row: Row) -> Row:
+    """Every tenth sentence changes, and so does at least one."""
+    lines = row["body"].split("\n")
+    first = random.Random(row["id"]).randrange(min(10, len(lines)))
+    return row | {
+        "body": "\n".join(f"2 {line}" if at % 10 == first else line for at, line in enumerate(lines)),
+        "version": 2,
+    }
+
+
+def main(count: int = 400) -> None:
+    articles = [without_labels(row) | {"version": 1} for row in rows("alt-en-ja")[: count + 16]]
+    warm_up, articles = articles[:16], articles[16:]
+    with tempfile.TemporaryDirectory() as folder, ElasticsearchServer() as elasticsearch, RedisServer() as redis:
+        settings = replace(elasticsearch.settings(Settings(home=Path(folder))), redis_url=redis.url)
+        first, second = Path(folder) / "first.jsonl", Path(folder) / "second.jsonl"
+        for path, content in ((first, articles), (second, map(edited, articles))):
+            path.write_text("\n".join(map(json.dumps, content)))
+        with NewsIndex(settings) as news, Worker(settings) as worker, closing(connect(settings)) as client:
+
+            def usual(some: list[Row]) -> None:
+                vectors = usual_model().encode(list(map(whole_text, some)), normalize_embeddings=True)
+                usual_index(client, "usual", zip(some, vectors, strict=True))
+
+            news.ingest(warm_up)
+            usual(warm_up)
+            encoder = news.installation.encoders.get(news.installation.live_model())
+            texts = [prepare(row["title"], row["body"], row["lang"]) for row in articles]
+            bare = seconds(lambda: [encode_documents(encoder, batch) for batch in batches(texts, 64)])
+            ours, update = (seconds(lambda path=path: news.ingest(path)) for path in (first, second))
+            theirs = seconds(lambda: usual(list(map(json.loads, first.read_text().splitlines()))))
+            memory = peak_megabytes(worker.process.pid)
+    results = [
+        ["Ingest", "the usual recipe and the bulk helper", ours, theirs],
+        ["Ingest", "our bare encoder", ours, bare],
+        ["An update of one sentence in ten", "the first version", update, ours],
+    ]
+    print_table(
+        [f"{count} ALT articles", "Baseline", "Ours, articles/s", "Baseline, articles/s", "Ratio"],
+        ([what, base, f"{count / a:.1f}", f"{count / b:.1f}", f"{b / a:.2f}"] for what, base, a, b in results),
+    )
+    print(f"\nThe worker's processes peaked at {memory:,} MB together.")
+
+
+if __name__ == "__main__":
+    main()

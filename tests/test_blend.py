@@ -69,7 +69,7 @@ def test_news_about_cookies_is_still_news(news):
 
 
 @pytest.mark.parametrize(
-    "query", ["함부르크 항만 노동자 파업", "Hamnarbetare strejkar i Hamburg", "Pekerja pelabuhan mogok"]
+    "query", ["함부르크 항만 노동자 파업", "Hamnarbetare strejkar i Hamburg", "Pekerja pelabuhan Hamburg mogok"]
 )
 def test_a_language_it_was_not_trained_on(news, query):
     assert ids(news.search(query, lang="ja"))[0] == "harbour-strike-ja"

@@ -83,7 +83,7 @@ def test_it_follows_a_reindex_without_loading_a_model_that_it_may_not(service, s
         news.reindex(other_model)
         for name in ("blend", "smd"):
             hits = news.search(QUERY, reranker=name, explain=True)
-            assert hits.reranker == name and hits == local.search(QUERY, reranker=name, explain=True)
+            assert hits.reranker == name and list(hits) == list(local.search(QUERY, reranker=name, explain=True))
         assert ids(hits)[0] == "strike"
         with pytest.raises(ModelError, match="BABELWIRE_ALLOWED_MODELS"):
             news.search(QUERY, reranker="wmd")

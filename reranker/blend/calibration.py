@@ -19,8 +19,8 @@ from wirecore.files import cache_folder, write_atomically
 _TEXTS = files("reranker.blend") / "calibration.json"
 _LANGUAGES = {lang: row for row, lang in enumerate(probe_sentences())}
 _NEAREST_TOPICS = 3
-# Between these shares of a translation's similarity, a sentence turns from news into a notice.
-_NEWS, _NOTICE = 0.55, 0.75
+# From this share of a translation's similarity, and over this range, a sentence turns from news into a notice.
+_NEWS, _FADE = 0.55, 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +29,10 @@ class Calibration:
     """A row for each probed language, and a last one for any other."""
     topics: Floats
     notices: Floats
+    look_alikes: Floats
+    """News about cookies, paywalls and the like."""
     levels: Floats
-    """The cosine of unrelated sentences, that of translations, and that of translations once centred."""
+    """The cosine of unrelated sentences, of translations, of those once centred, and from which a notice is suspected."""
 
     @classmethod
     def measure(cls, encoder: Encoder) -> Self:
@@ -45,9 +47,14 @@ class Calibration:
         unrelated = np.mean([parallel[a] * np.roll(parallel[b], 1, axis=0) for a, b in across], axis=(0, 1)).sum()
         alike = [np.mean([each[a] * each[b] for a, b in across], axis=(0, 1)).sum() for each in (parallel, centred)]
         # An encoder that does not align languages would otherwise get a scale near zero.
-        levels = np.array([unrelated, max(alike[0], (1 + unrelated) / 2), max(alike[1], 0.5)], np.float32)
+        levels = [unrelated, max(alike[0], (1 + unrelated) / 2), max(alike[1], 0.5)]
         notices = unit(encoder.encode(texts["notices"]) - means[-1])
-        return cls(means, unit(topics - means[_LANGUAGES["en"]]), notices, levels)
+        topics, look_alikes = (
+            unit(each - means[_LANGUAGES["en"]]) for each in (topics, encoder.encode(texts["look_alikes"]))
+        )
+        # To a coarse encoder, plain news looks like a notice too.
+        suspect = max(_NEWS * levels[2], (topics @ notices.T).max())
+        return cls(means, topics, notices, look_alikes, np.array([*levels, suspect], np.float32))
 
     @classmethod
     def of(cls, context: Context) -> Self:
@@ -82,6 +89,8 @@ class Calibration:
 
     def news_share(self, centred: Floats) -> Floats:
         """One for a sentence of news, and zero for a cookie notice or a paywall's."""
-        likeness = (centred @ self.notices.T).max(axis=1) / self.levels[2]
-        share: Floats = ((_NOTICE - likeness) / (_NOTICE - _NEWS)).clip(0, 1)
+        likeness = (centred @ self.notices.T).max(axis=1)
+        share: Floats = (1 - (likeness - self.levels[3]) / (_FADE * self.levels[2])).clip(0, 1)
+        suspects = np.flatnonzero(share < 1)
+        share[suspects[(centred[suspects] @ self.look_alikes.T).max(axis=1) > likeness[suspects]]] = 1
         return share

@@ -7,16 +7,18 @@ from datetime import timedelta
 import numpy as np
 
 from embedder.document import Document
-from embedder.vectors import unit
+from embedder.vectors import Floats, unit
+from indexer.dispatch import batches
 from reranker.blend.scorer import Blend
 from wirecore.article import Article
 
-SAME_STORY = 0.8
-"""The blend's score from which two articles are one story."""
+LEAST_SCORE = 0.65
+"""The blend's score below which two articles are never one story."""
 
 _WITHIN = timedelta(days=7)
-# Below this share of a translation's similarity, the blend is not asked.
+# These two are shares of a translation's similarity.
 _WORTH_ASKING = 0.4
+_SAME_TEXT = 1.1
 _ASKED_AT_ONCE = 40
 # How many of a story's members look for more of them.
 _SCOUTS = 3
@@ -29,11 +31,16 @@ class Version:
 
 
 class Stories:
-    """Hands out each of its versions once, to the first story that claims it."""
+    """Hands out each of its versions once, to the first story that claims it.
 
-    def __init__(self, blend: Blend, versions: Sequence[Version], threshold: float = SAME_STORY) -> None:
+    An article joins a story whose sentences it shares, or as its counterpart in a language that it lacks.
+    """
+
+    def __init__(self, blend: Blend, versions: Sequence[Version], threshold: float = LEAST_SCORE) -> None:
         self._blend, self._versions, self._threshold = blend, versions, threshold
         self._vectors = self._centred(versions)
+        self._languages = np.array([each.document.lang for each in versions])
+        self._same_text = min(_SAME_TEXT, 0.9 / blend.calibration.levels[2])
         self.unclaimed = set(range(len(versions)))
 
     def claim(self, leader: Version) -> list[int]:
@@ -42,34 +49,42 @@ class Stories:
         story = leader.article.story
         members = [at for at in sorted(self.unclaimed) if story and self._versions[at].article.story == story]
         self.unclaimed -= set(members)
-        scout = leader
         for turn in range(_SCOUTS):
-            members += self._found_by(scout)
-            if turn >= len(members):
-                break
-            scout = self._versions[members[turn]]
+            if turn <= len(members):
+                scout = self._versions[members[turn - 1]] if turn else leader
+                members += self._found_by(scout, {leader.document.lang, *self._languages[members]})
         return sorted(members)
 
-    def _found_by(self, scout: Version) -> list[int]:
-        nearness = self._vectors @ self._centred([scout])[0] / self._blend.calibration.levels[2]
-        near = [int(at) for at in np.argsort(-nearness) if nearness[at] >= _WORTH_ASKING and at in self.unclaimed]
-        near = [at for at in near if _may_be_one_story(scout.article, self._versions[at].article)]
+    def _found_by(self, scout: Version, languages: set[str]) -> list[int]:
+        nearness = self._vectors @ self._centred([scout])[0]
+        near = np.flatnonzero(nearness >= _WORTH_ASKING * self._blend.calibration.levels[2])
+        asked = [at for at in near[np.argsort(-nearness[near])].tolist() if self._may_join(at, scout.article)]
         found: list[int] = []
-        for start in range(0, len(near), _ASKED_AT_ONCE):
-            asked = near[start : start + _ASKED_AT_ONCE]
-            scores = self._blend.score(scout.document, [self._versions[at].document for at in asked])
-            found += [at for at, score in zip(asked, scores, strict=True) if score >= self._threshold]
+        for batch in batches(asked, _ASKED_AT_ONCE):
+            scores, overlaps = self._blend.score_and_overlap(
+                scout.document, [self._versions[at].document for at in batch]
+            )
+            for at, score, overlap in zip(batch, scores, overlaps, strict=True):
+                is_counterpart = self._languages[at] not in languages and self._is_nearest(scout, nearness[at], at)
+                if score >= self._threshold and (overlap >= self._same_text or is_counterpart):
+                    found.append(at)
+                    languages.add(self._languages[at])
+                    self.unclaimed.remove(at)
             if scores.max() < self._threshold:
                 break
-        self.unclaimed -= set(found)
         return found
 
-    def _centred(self, versions: Sequence[Version]) -> np.ndarray:
+    def _may_join(self, at: int, other: Article) -> bool:
+        """Market reports and the like repeat their words from week to week."""
+        first, second = self._versions[at].article.published, other.published
+        return at in self.unclaimed and not (first and second and abs(first - second) > _WITHIN)
+
+    def _is_nearest(self, scout: Version, nearness: float, at: int) -> bool:
+        """Whether no other story has a better claim in the scout's language."""
+        rivals = [each for each in np.flatnonzero(self._languages == scout.document.lang) if each in self.unclaimed]
+        return not (self._vectors[rivals] @ self._vectors[at] > nearness).any()
+
+    def _centred(self, versions: Sequence[Version]) -> Floats:
         calibration = self._blend.calibration
         means = calibration.means[[calibration.language_row(each.document.lang) for each in versions]]
         return unit(np.array([each.document.vector for each in versions]).reshape(means.shape) - means)
-
-
-def _may_be_one_story(first: Article, second: Article) -> bool:
-    """Market reports and the like repeat their words from week to week."""
-    return not (first.published and second.published) or abs(first.published - second.published) <= _WITHIN

@@ -7,7 +7,7 @@ from typing import cast
 
 import numpy as np
 
-from babelwire.stories import SAME_STORY, Stories, Version
+from babelwire.stories import LEAST_SCORE, Stories, Version
 from benchmarks.corpora import Row, graded_pairs, rows, without_labels
 from benchmarks.indices import open_index
 from benchmarks.memo import remember_vectors
@@ -63,10 +63,10 @@ def main() -> None:
         sets = {"wmt20-news": rows("wmt20-news"), "its leads": leads, "ALT train": rows("alt-en-ja", split="train")}
     else:
         sets = {name: rows(name) for name in ("ntrex", "wikipedia-itn")}
-    thresholds = [0.6, 0.7, 0.8, 0.85, 0.9, 0.95] if tuning else [SAME_STORY]
+    thresholds = [0.5, 0.6, 0.7, 0.8] if tuning else [LEAST_SCORE]
     results = ([name, least, *collapsed(blend, some, least)] for name, some in sets.items() for least in thresholds)
     print_table(["collapse", "Threshold", "Precision", "Recall"], results)
-    pairs = graded(blend, "train" if tuning else "test", sorted({0.5, *thresholds}))
+    pairs = graded(blend, "train" if tuning else "test", [0.3, 0.5, 0.7])
     print_table(["One pair", "Threshold", "Precision", "Recall"], pairs)
 
 

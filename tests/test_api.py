@@ -155,10 +155,12 @@ def test_keys_have_roles_and_overload_gets_429(queue_settings):
         wait_for(lambda: api.post("/v1/articles", json=article(0), headers=writer).status_code == 429, "a full backlog")
         assert api.post("/v1/articles", json={"id": "strike", "status": "canceled"}, headers=writer).status_code == 202
 
-        for _ in range(2):
+        def is_full_after_one_more_slow_request():
             slow = sockets.enter_context(socket.create_connection(("127.0.0.1", api.base_url.port)))
             slow.send(f"POST /v1/search HTTP/1.1\r\nHost: a\r\nX-API-Key: {READ}\r\nContent-Length: 9\r\n\r\n".encode())
-        wait_for(lambda: api.get("/v1/status", headers=reader).status_code == 429, "overload")
+            return api.get("/v1/status", headers=reader).status_code == 429
+
+        wait_for(is_full_after_one_more_slow_request, "overload", 10)
         assert api.get("/healthz").is_success
         sockets.close()
         wait_for(lambda: api.get("/v1/status", headers=reader).is_success, "free places")

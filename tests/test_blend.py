@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from babelwire import InvalidInputError, ModelError, NewsIndex, Settings
-from babelwire.stories import SAME_STORY
 from embedder.document import encode_documents
 from embedder.preparation import prepare
 from embedder.sounds import skeleton
@@ -39,7 +38,7 @@ def test_every_article_finds_its_story_first_and_one_threshold_serves_all_langua
     for each in news.export():
         story, hits = each.id.rpartition("-")[0], news.similar(each.id)
         assert hits.reranker == "blend" and hits[0].id.startswith(story) and hits[0].score > 0.5
-        assert max(hit.score for hit in hits if not hit.id.startswith(story)) < SAME_STORY
+        assert max(hit.score for hit in hits if not hit.id.startswith(story)) < 0.7
 
 
 def test_the_querys_language_does_not_crowd_out_the_answer(settings):

@@ -36,9 +36,13 @@ class Blend:
         return self._loaded[1]
 
     def score(self, query: Document, candidates: Sequence[Document]) -> Floats:
+        return self.score_and_overlap(query, candidates)[0]
+
+    def score_and_overlap(self, query: Document, candidates: Sequence[Document]) -> tuple[Floats, Floats]:
+        """The overlap is about one where either text's sentences are all in the other, in any language."""
         head, signals = self.head, measure(query, candidates, self.calibration)
         scores: Floats = signals["has_news"].clip(_LEAST_NEWS) / (1 + np.exp(-head.logits(head.table(signals))))
-        return scores
+        return scores, np.maximum(signals["query_covered"], signals["candidate_covered"])
 
     def explain(self, query: Document, candidate: Document) -> tuple[Match, ...]:
         asked, found = query_texts(query, self.calibration), Texts([candidate], self.calibration)

@@ -72,7 +72,7 @@ def router(scorer: TextScorer) -> APIRouter:
             ]
         )
 
-    @routes.post("/v1/embeddings")
+    @routes.post("/v1/embeddings", responses={400: {"description": "Refused, in OpenAI's shape"}})
     def openai(request: Embeddings) -> Response:
         try:
             return embeddings(request)

@@ -1,15 +1,16 @@
-# One host, no passwords: every published port is on loopback. See docs/deployment.md.
+# One host. Every published port is on loopback, and the keys come from .env. See docs/deployment.md.
 name: babelwire
 
 x-babelwire: &babelwire
   build: .
   init: true
   restart: unless-stopped
-  environment:
+  environment: &settings
     BABELWIRE_ELASTICSEARCH_URL: http://elasticsearch:9200
     BABELWIRE_REDIS_URL: redis://redis:6379/0
     BABELWIRE_INDEX_PREFIX: ${BABELWIRE_INDEX_PREFIX:-}
     BABELWIRE_MODEL: ${BABELWIRE_MODEL:-}
+    BABELWIRE_ALLOWED_MODELS: ${BABELWIRE_ALLOWED_MODELS:-}
     BABELWIRE_THREADS: ${BABELWIRE_THREADS:-}
   volumes:
     - models:/data/models
@@ -19,6 +20,13 @@ x-babelwire: &babelwire
       condition: service_healthy
     redis:
       condition: service_healthy
+
+x-http-check: &http-check
+  interval: 10s
+  timeout: 10s
+  retries: 3
+  # The first start downloads and converts the encoder.
+  start_period: 10m
 
 services:
   elasticsearch:
@@ -65,6 +73,34 @@ services:
       timeout: 20s
       retries: 3
       start_period: 1m
+
+  reranker:
+    <<: *babelwire
+    command: [reranker, --host, 0.0.0.0, --port, "8080"]
+    environment:
+      <<: *settings
+      BABELWIRE_RERANKER_KEY: ${BABELWIRE_RERANKER_KEY:-}
+    depends_on: {}
+    ports:
+      - 127.0.0.1:8080:8080
+    healthcheck:
+      <<: *http-check
+      test: [CMD, python, -c, "import httpx; httpx.get('http://127.0.0.1:8080/readyz').raise_for_status()"]
+
+  api:
+    <<: *babelwire
+    command: [serve, --host, 0.0.0.0, --port, "8000"]
+    environment:
+      <<: *settings
+      BABELWIRE_READ_KEYS: ${BABELWIRE_READ_KEYS:-}
+      BABELWIRE_WRITE_KEYS: ${BABELWIRE_WRITE_KEYS:-}
+      BABELWIRE_RERANKER_URL: http://reranker:8080
+      BABELWIRE_RERANKER_KEY: ${BABELWIRE_RERANKER_KEY:-}
+    ports:
+      - 127.0.0.1:8000:8000
+    healthcheck:
+      <<: *http-check
+      test: [CMD, python, -c, "import httpx; httpx.get('http://127.0.0.1:8000/readyz').raise_for_status()"]
 
 volumes:
   elasticsearch:

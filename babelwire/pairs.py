@@ -17,7 +17,6 @@ from embedder.preparation import Prepared, news_sample, prepare
 from indexer.article_log import ArticleLog
 from indexer.dispatch import Item, batches
 from indexer.feeds.items import Problem
-from indexer.feeds.json_values import json_values
 from reranker.pairs import Pair
 from wirecore.article import Article
 from wirecore.errors import InvalidInputError
@@ -75,6 +74,8 @@ def _story_pairs(log: ArticleLog) -> Iterator[Pair]:
 
 def _file_pairs(path: Path) -> Iterator[Pair]:
     """A faulty pair stops the run, since a model trained on part of a file would pass unnoticed."""
+    from indexer.feeds.json_values import json_values
+
     try:
         with path.open("rb") as file:
             head = file.read(4096)

@@ -33,8 +33,8 @@ def sentences(lang: str, count: int) -> list[str]:
 
 
 def whole_articles(lang: str, count: int) -> list[str]:
-    """What ingest encodes: every sentence of each article, and its opening."""
-    return [part for text in articles(lang, count) for part in (*map(for_encoding, text.sentences), text.opening)]
+    """Each as one text, which both sides cut at 512 tokens."""
+    return [text.opening for text in articles(lang, count)]
 
 
 def race(encoders: list[Encode], texts: list[str], rounds: int) -> tuple[list[float], list[Floats]]:
@@ -56,7 +56,7 @@ def main() -> None:
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--threads", type=int, default=os.cpu_count() or 1)
     parser.add_argument("--sentences", type=int, default=400, help="half of them Japanese")
-    parser.add_argument("--articles", type=int, default=10, help="half of them Japanese")
+    parser.add_argument("--articles", type=int, default=64, help="half of them Japanese")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--batch-size", type=int, default=32, help="of sentence-transformers; 32 is its default")
     options = parser.parse_args()

@@ -1,5 +1,6 @@
 """From a file to searchable, through Celery and Elasticsearch, beside the usual recipe and our bare encoder."""
 
+import argparse
 import json
 import random
 import tempfile
@@ -38,9 +39,16 @@ def edited(row: Row) -> Row:
     }
 
 
-def main(count: int = 400) -> None:
-    articles = [without_labels(row) | {"version": 1} for row in rows("alt-en-ja")[: count + 16]]
-    warm_up, articles = articles[:16], articles[16:]
+def partners_first(news: NewsIndex, articles: list[Row]) -> int:
+    """How many Japanese articles find their English original first."""
+    stories = {row["id"]: row["story"] for row in rows("alt-en-ja")}
+    asking = [row["id"] for row in articles if row["lang"] == "ja"]
+    return sum(stories[news.similar(id, lang="en", top=1)[0].id] == stories[id] for id in asking)
+
+
+def main(count: int) -> None:
+    articles = [without_labels(row) | {"version": 1} for row in rows("alt-en-ja", split="test")[:count]]
+    warm_up = list(map(without_labels, rows("alt-en-ja", split="train")[:16]))
     with tempfile.TemporaryDirectory() as folder, ElasticsearchServer() as elasticsearch, RedisServer() as redis:
         settings = replace(elasticsearch.settings(Settings(home=Path(folder))), redis_url=redis.url)
         first, second = Path(folder) / "first.jsonl", Path(folder) / "second.jsonl"
@@ -59,7 +67,7 @@ def main(count: int = 400) -> None:
             bare = seconds(lambda: [encode_documents(encoder, batch) for batch in batches(texts, 64)])
             ours, update = (seconds(lambda path=path: news.ingest(path)) for path in (first, second))
             theirs = seconds(lambda: usual(list(map(json.loads, first.read_text().splitlines()))))
-            memory = peak_megabytes(worker.process.pid)
+            memory, firsts = peak_megabytes(worker.process.pid), partners_first(news, articles)
     results = [
         ["Ingest", "the usual recipe and the bulk helper", ours, theirs],
         ["Ingest", "our bare encoder", ours, bare],
@@ -70,7 +78,10 @@ def main(count: int = 400) -> None:
         ([what, base, f"{count / a:.1f}", f"{count / b:.1f}", f"{b / a:.2f}"] for what, base, a, b in results),
     )
     print(f"\nThe worker's processes peaked at {memory:,} MB together.")
+    print(f"{firsts} of {count // 2} Japanese articles then found their original first.")
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--articles", type=int, default=400, help="up to 2,000")
+    main(parser.parse_args().articles)

@@ -13,7 +13,8 @@ from tests.stories import STORIES
 @pytest.mark.parametrize("name", ["serve", "reranker"])
 def test_no_request_gets_a_server_error(settings, name, tmp_path):
     NewsIndex(settings).ingest(STORIES)
-    options = "--checks not_a_server_error,response_schema_conformance --max-examples 25 --seed 1 --request-timeout 120 --no-color"
+    checks = "not_a_server_error,response_schema_conformance"
+    options = f"--checks {checks} --max-examples 25 --seed 1 --request-timeout 120 --no-color"
     with Service(settings, name) as service:
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{service.url}/openapi.json", *options.split()]
         result = subprocess.run(

@@ -17,7 +17,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from tests.conftest import environment, running
-from tests.servers import RedisServer, free_port
+from tests.servers import RedisServer, Service, free_port
 from wirecore.settings import Settings
 
 ROOT = Path(__file__).parents[1]
@@ -91,6 +91,17 @@ def test_the_workers_health_check_passes_only_while_the_servers_answer(services,
 
     down = replace(queue_settings, elasticsearch_url=f"http://127.0.0.1:{free_port()}")
     assert babelwire(*arguments, env=environment(down)).returncode != 0
+
+
+@pytest.mark.parametrize("name", ["api", "reranker"])
+def test_a_services_health_check_passes_only_while_it_runs(services, settings, name):
+    command, *_, port = services[name]["command"]
+    _, _, flag, code = services[name]["healthcheck"]["test"]
+    with Service(settings, command) as service:
+        check = [sys.executable, flag, code.replace(f"http://127.0.0.1:{port}", service.url)]
+        assert service.url in check[2]
+        assert run(*check).returncode == 0
+    assert run(*check).returncode != 0
 
 
 def test_the_wheel_holds_every_module_and_data_file(tmp_path):

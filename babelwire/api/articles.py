@@ -113,7 +113,9 @@ def _read(files: Sequence[tuple[IO[bytes], str]], options: ReadOptions) -> list[
         if len(items) == MAX_ITEMS or characters > MAX_CHARACTERS:
             raise HTTPException(413, f"a request holds at most {MAX_ITEMS:,} items and {MAX_CHARACTERS:,} characters")
         if isinstance(item, Problem):
-            item = replace(item, **{name: storable(getattr(item, name)) for name in ("position", "reason", "file")})
+            item = replace(
+                item, position=storable(item.position), reason=storable(item.reason), file=storable(item.file)
+            )
         items.append(item)
     if not files:
         raise InvalidInputError("the form holds no file")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
+import simsimd
 from tokenizers import Tokenizer
 
 from embedder.engines.base import Role
@@ -17,8 +18,8 @@ from embedder.vectors import Floats
 
 GRAPH, TOKENIZER, EMBEDDINGS, MANIFEST = "model.onnx", "tokenizer.json", "embeddings.npy", "manifest.json"
 
-# Small enough for a batch's activations to stay in the processor's cache.
-_BATCH_TOKENS = 128
+# Small enough for a batch's activations to stay in the processor's cache, which is larger beside AVX-512.
+_BATCH_TOKENS = 256 if simsimd.get_capabilities()["skylake"] else 128
 
 
 @dataclass(frozen=True)

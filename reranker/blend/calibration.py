@@ -32,7 +32,7 @@ class Calibration:
     look_alikes: Floats
     """News about cookies, paywalls and the like."""
     levels: Floats
-    """The cosine of unrelated sentences, of translations, of those once centred, and from which a notice is suspected."""
+    """The cosine of unrelated sentences, of translations, of those once centred, and of a suspected notice."""
 
     @classmethod
     def measure(cls, encoder: Encoder) -> Self:

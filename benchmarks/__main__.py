@@ -7,7 +7,16 @@ from benchmarks.report import processor
 
 GROUPS = {
     "speed": ["encoding", "speed_of_ingest", "speed_of_reranking", "speed_of_search", "memory"],
-    "quality": ["bilstm", "ranking", "ranking --unseen usual blend", "stories", "mining", "passages", "translated"],
+    "quality": [
+        "bilstm",
+        "ranking",
+        "ranking --unseen usual blend",
+        "stories",
+        "mining",
+        "passages",
+        "translated",
+        "retraining",
+    ],
 }
 
 if __name__ == "__main__":

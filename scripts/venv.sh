@@ -21,7 +21,8 @@ ensure_venv() {
         "$python" -m pip install --quiet --disable-pip-version-check uv
     fi
 
-    local options=(--python "$python" --constraints constraints.txt --editable ".${extra:+[$extra]}")
+    # Where Python may not write bytecode, every command would compile its libraries again.
+    local options=(--python "$python" --compile-bytecode --constraints constraints.txt --editable ".${extra:+[$extra]}")
     # Installed commands hold absolute paths, which break when the checkout moves.
     [[ $installed == "$root":* ]] || options+=(--reinstall)
     (cd "$root" && UV_HTTP_TIMEOUT=${UV_HTTP_TIMEOUT:-300} "$python" -m uv pip install --quiet "${options[@]}")

@@ -16,7 +16,9 @@ from wirecore.errors import (
 
 if TYPE_CHECKING:
     from babelwire.news_index import NewsIndex
+    from babelwire.reindexing import Switch
     from babelwire.results import Comparison, Hit, Hits
+    from babelwire.status import Status
     from indexer.ingest import IngestReport
     from reranker.explanation import Match
     from wirecore.article import Article
@@ -37,6 +39,8 @@ __all__ = [
     "NewsIndex",
     "NotFoundError",
     "Settings",
+    "Status",
+    "Switch",
     "UnavailableError",
     "WorseModelError",
 ]

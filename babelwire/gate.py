@@ -10,6 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
+from babelwire.evaluation.reciprocal_ranks import reciprocal_ranks
 from babelwire.installation import Installation
 from babelwire.pairs import encode_pairs
 from embedder.document import Document
@@ -64,8 +65,7 @@ def measure_on_pairs(
     def figures(encoder: Encoder) -> Floats:
         vectors = np.array([document.vector for document in encode_pairs(encoder, pairs, progress)])
         if grades.std() == 0:
-            groups = [pair.group or str(pair.second.sentences) for pair in pairs]
-            return reciprocal_ranks(vectors[::2], vectors[1::2], groups)
+            return reciprocal_ranks(vectors[::2], vectors[1::2], [pair.story for pair in pairs])
         cosines = (vectors[::2] * vectors[1::2]).sum(axis=1)
         # Their mean is Pearson's r.
         products: Floats = unit(cosines - cosines.mean()) * unit(grades - grades.mean()) * len(pairs)
@@ -96,14 +96,6 @@ def measure_on_index(parts: Installation, old: Generation, new: Generation, samp
         return measures
     translations = _compared("sample translations", *(_translations(each, languages) for each in encoders))
     return [*measures, *(each for each in translations if each.old >= _ALIGNS_LANGUAGES)]
-
-
-def reciprocal_ranks(queries: Floats, answers: Floats, groups: Sequence[object]) -> Floats:
-    """Row n of `answers` is right for row n of `queries`. Its group holds no rivals, and a tie counts against it."""
-    scores, labels = queries @ answers.T, np.array(list(map(str, groups)))
-    beats = (scores >= scores.diagonal()[:, None] - 1e-6) & (labels != labels[:, None])
-    ranks: Floats = 1 / (1 + beats.sum(axis=1))
-    return ranks
 
 
 def _own_articles(documents: Sequence[Document], stories: Sequence[str]) -> Floats:

@@ -17,6 +17,7 @@ from indexer.intake import admitted
 from wirecore.article import Article
 from wirecore.errors import InvalidInputError
 from wirecore.progress import Progress, silent
+from wirecore.settings import Settings
 from wirecore.times import now
 
 Given = Article | Mapping[str, Any]
@@ -28,14 +29,14 @@ def fields_of(article: Given) -> Mapping[str, Any]:
     return article.to_dict() if isinstance(article, Article) else article
 
 
-def items_in(given: Given | Source | Iterable[Given | Source], options: ReadOptions) -> Found:
+def items_in(given: Given | Source | Iterable[Given | Source], options: ReadOptions, settings: Settings) -> Found:
     from indexer.feeds.columns import mapped_item
     from indexer.feeds.sources import read_source
 
     several = [given] if isinstance(given, Article | Mapping | str | PathLike) else given
     for number, each in enumerate(several, 1):
         if isinstance(each, str | PathLike):
-            yield from read_source(each if isinstance(each, str) else Path(each), options)
+            yield from read_source(each if isinstance(each, str) else Path(each), options, settings)
         elif isinstance(each, Mapping) and options != ReadOptions():
             yield mapped_item(each, f"item {number}", options)
         else:

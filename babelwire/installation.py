@@ -16,7 +16,7 @@ from indexer.stores.selection import open_store
 from indexer.sync import Synchronizer
 from reranker.registry import Rerankers
 from wirecore.errors import NotFoundError, UnavailableError
-from wirecore.settings import DEFAULT_MODEL, Settings
+from wirecore.settings import Settings
 
 Result = TypeVar("Result")
 
@@ -77,7 +77,7 @@ class Installation:
 
     @cached_property
     def _configured_model(self) -> ModelRef:
-        return identify_model(self.settings.model or DEFAULT_MODEL)
+        return identify_model(self.settings.model_or_default)
 
     def _warn_of_another_model(self, model: ModelRef) -> None:
         asked, compared, self._has_compared_models = self.settings.model, self._has_compared_models, True

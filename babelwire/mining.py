@@ -18,8 +18,8 @@ from numpy.typing import NDArray
 from babelwire.installation import Installation
 from embedder.document import Document
 from embedder.vectors import Floats, unit
-from indexer.dispatch import batches
 from indexer.record import Record
+from wirecore.batching import batches
 from wirecore.errors import InvalidInputError
 from wirecore.progress import Progress, silent
 

@@ -12,6 +12,7 @@ from typing import Any, Self, Unpack
 from babelwire import ingestion, mining, reindexing
 from babelwire.ingestion import Given, OnProblem, Source
 from babelwire.installation import Installation
+from babelwire.pairs import prepared
 from babelwire.query import DEFAULT_CANDIDATES, Names, Query, SearchOptions, language_codes, names_in
 from babelwire.reindexing import Switch
 from babelwire.results import Comparison, Hits
@@ -20,23 +21,22 @@ from babelwire.status import Status
 from babelwire.training.trainer import Trainer
 from embedder.document import Document, encode_documents
 from embedder.engines.base import Role
-from embedder.language import identify
 from embedder.model_files import ModelRef
-from embedder.preparation import news_sample, prepare
 from indexer import job
 from indexer.catalog import Generation
-from indexer.dispatch import batches
+from indexer.dispatch import retry_quarantined
 from indexer.feeds.options import ReadKeywords, ReadOptions
 from indexer.ingest import IngestReport
 from indexer.intake import admitted
 from indexer.record import Record
 from reranker.registry import DEFAULT_RERANKER, checked_name
 from wirecore.article import MAX_CHARACTERS, Article, storable
+from wirecore.batching import batches
 from wirecore.errors import InvalidInputError, NotFoundError, UnavailableError
 from wirecore.progress import Progress, silent
-from wirecore.settings import Settings
+from wirecore.settings import Settings, comma_separated
 from wirecore.stopwatch import Stopwatch
-from wirecore.times import iso, now, parse_time
+from wirecore.times import iso, parse_time
 
 
 class NewsIndex:
@@ -74,7 +74,7 @@ class NewsIndex:
 
         A faulty article does not raise: it is counted and listed in the report.
         """
-        items = admitted(ingestion.items_in(articles, ReadOptions.from_keywords(**reading)))
+        items = admitted(ingestion.items_in(articles, ReadOptions.from_keywords(**reading), self.installation.settings))
         return ingestion.ingest(self.installation, items, wait, progress, on_problem)
 
     def follow(
@@ -141,9 +141,7 @@ class NewsIndex:
 
     def export(self, *, all: bool = False) -> Iterator[Article]:
         """Every visible article. With `all`, a backup: what `ingest` needs to rebuild the whole log."""
-        if not all:
-            return self.installation.log.visible_articles()
-        return (message for page in self.installation.log.pages() for record in page for message in _backup(record))
+        return self.installation.log.backup() if all else self.installation.log.visible_articles()
 
     def status(self) -> Status:
         return Status.of(self.installation.store)
@@ -164,23 +162,16 @@ class NewsIndex:
 
     def prune(self, names: Names = None) -> list[str]:
         """Drops these generations or, without names, all but the live and the previous one."""
-        return reindexing.prune(self.installation, names_in(names))
+        return reindexing.prune(self.installation, _chosen(names))
 
     def quarantine(self) -> Iterator[dict[str, Any]]:
         """The stored articles that could not be encoded, each with its reason."""
-        records = (record for page in self.installation.log.pages(work="quarantined") for record in page)
+        records = self.installation.log.records("quarantined")
         return ({"id": each.id, "accepted": iso(each.accepted), "reason": each.error} for each in records)
 
     def retry(self, ids: Names = None) -> list[str]:
         """Sends these quarantined articles, or all of them, to be encoded again."""
-        parts, wanted = self.installation, set(names_in(ids))
-        found = (record for page in parts.log.pages(work="quarantined") for record in page)
-        chosen = [record for record in found if record.id in wanted or not wanted]
-        for record in chosen:
-            # As a suspect, so that it goes alone.
-            parts.log.mark([record], work="pending", attempts=1, started=now(), error=None)
-            parts.dispatcher.submit([record.id])
-        return [record.id for record in chosen]
+        return retry_quarantined(self.installation.log, self.installation.dispatcher, _chosen(ids))
 
     def mine(
         self,
@@ -218,7 +209,7 @@ class NewsIndex:
         """Figures for each reranker and language pair. docs/evaluation.md describes them."""
         from babelwire.evaluation.evaluate import EvaluationOptions, evaluate, save
 
-        names = names_in(",".join(names_in(reranker)).split(",")) or ("none", DEFAULT_RERANKER)
+        names = comma_separated(",".join(names_in(reranker))) or ("none", DEFAULT_RERANKER)
         rerankers = list(dict.fromkeys(map(checked_name, names)))
         options = EvaluationOptions(
             rerankers, _path(pairs), _path(queries), _path(qrels), language_codes(lang), candidates, limit, threshold
@@ -250,9 +241,8 @@ class NewsIndex:
         return self._encoded(generation.model, record.article, "document")
 
     def _encoded(self, model: ModelRef, article: Article, role: Role) -> Document:
-        if not (sample := news_sample(article.title, article.body)):
+        if not (text := prepared(article)).sentences:
             raise InvalidInputError("the text has no words to search by")
-        text = prepare(article.title, article.body, identify(sample, article.lang))
         return encode_documents(self.installation.encoders.get(model), [text], role)[0]
 
 
@@ -260,7 +250,6 @@ def _path(given: Source | None) -> Path | None:
     return Path(given).expanduser() if given else None
 
 
-def _backup(record: Record) -> tuple[Article, ...]:
-    if record.article.status in ("canceled", "deleted"):
-        return (replace(record.messages[-1], digests=record.digests),)
-    return record.messages
+def _chosen(names: Names) -> set[str] | None:
+    """Only None means all, so that an empty selection selects nothing."""
+    return None if names is None else {names} if isinstance(names, str) else set(names)

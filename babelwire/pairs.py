@@ -1,6 +1,7 @@
 """Where pairs come from: a pairs file, or the indexed articles that share a story."""
 
 import csv
+import hashlib
 import json
 import random
 from collections import defaultdict
@@ -15,10 +16,10 @@ from embedder.encoder import Encoder
 from embedder.language import identify
 from embedder.preparation import Prepared, news_sample, prepare
 from indexer.article_log import ArticleLog
-from indexer.dispatch import Item, batches
 from indexer.feeds.items import Problem
 from reranker.pairs import Pair
 from wirecore.article import Article
+from wirecore.batching import Item, batches
 from wirecore.errors import InvalidInputError
 from wirecore.progress import Progress
 
@@ -35,7 +36,7 @@ def prepared(article: Article) -> Prepared:
 def load_pairs(log: ArticleLog, path: str | PathLike[str] | None) -> list[Pair]:
     """From the file or, without one, from the index."""
     found = _file_pairs(Path(path).expanduser()) if path else _story_pairs(log)
-    pairs = [pair for pair in islice(found, MAX_PAIRS + 1) if pair.first.sentences and pair.second.sentences]
+    pairs = list(islice((pair for pair in found if pair.first.sentences and pair.second.sentences), MAX_PAIRS + 1))
     if len(pairs) > MAX_PAIRS:
         raise InvalidInputError(f"there are more than {MAX_PAIRS:,} pairs; give a sample of them")
     if not pairs:
@@ -68,7 +69,7 @@ def _story_pairs(log: ArticleLog) -> Iterator[Pair]:
     for story, articles in sorted(stories.items()):
         if len({article.lang for article in articles}) > 1:
             texts = sorted(map(prepared, articles[:_MAX_PAIRS_A_STORY]), key=lambda text: text.lang)
-            across = (Pair(a, b, group=story) for a, b in combinations(texts, 2) if a.lang != b.lang)
+            across = (Pair(a, b, 1.0, story) for a, b in combinations(texts, 2) if a.lang != b.lang)
             yield from islice(across, _MAX_PAIRS_A_STORY)
 
 
@@ -80,9 +81,7 @@ def _file_pairs(path: Path) -> Iterator[Pair]:
         with path.open("rb") as file:
             head = file.read(4096)
         with path.open(encoding=json.detect_encoding(head), newline="") as text:
-            is_json = (
-                head.decode(text.encoding, "ignore").lstrip().replace(" ", "").startswith(('{"', "[{", "[\n", "{\n"))
-            )
+            is_json = "".join(head.decode(text.encoding, "ignore").split()).startswith(('{"', "[{"))
             for row in json_values(text) if is_json else _tab_separated(text):
                 try:
                     if isinstance(row, Problem):
@@ -110,7 +109,9 @@ def _pair(row: Any) -> Pair:
         raise InvalidInputError(_SHAPE)
     sides = ({"body": side} if isinstance(side, str) else side for side in (fields["a"], fields["b"]))
     first, second = (prepared(Article.from_dict(side)) for side in sides)
-    return Pair(first, second, _score(fields.get("score")), str(fields.get("story") or ""))
+    # Without a label, pairs that have the same answer are one story.
+    story = fields.get("story") or hashlib.sha256(json.dumps(second.sentences).encode()).hexdigest()
+    return Pair(first, second, _score(fields.get("score")), str(story))
 
 
 def _score(given: Any) -> float:

@@ -13,6 +13,7 @@ from indexer.stores.base import Filters
 from reranker.registry import checked_name
 from wirecore.article import storable
 from wirecore.errors import InvalidInputError
+from wirecore.settings import comma_separated
 from wirecore.times import parse_end_time, parse_time
 
 MAX_TOP = 1000
@@ -120,4 +121,4 @@ def names_in(given: Names) -> tuple[str, ...]:
 
 
 def language_codes(given: Names) -> tuple[str, ...]:
-    return tuple(map(language_code, names_in(",".join(names_in(given)).split(","))))
+    return tuple(map(language_code, names_in(comma_separated(",".join(names_in(given))))))

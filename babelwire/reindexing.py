@@ -1,6 +1,6 @@
 """Reindexing, rolling back and pruning."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from os import PathLike
@@ -40,7 +40,8 @@ def reindex(
     model = identify_model(model_name)
     if model == catalog.live.model and not force:
         return Switch(catalog.active, model.name, catalog.previous, 0)
-    kept = (each for each in catalog.generations.values() if each.model == model and each.name != catalog.active)
+    # The live model is only asked for again to be rebuilt, which a kept generation would defeat.
+    kept = (each for each in catalog.generations.values() if each.model == model != catalog.live.model)
     target = next(kept, None) or parts.new_generation(model)
 
     def judge(rebuild: Rebuild, lease: Lease) -> list[gate.Measure]:
@@ -68,16 +69,17 @@ def rollback(parts: Installation, progress: Progress) -> Switch:
     return _switch_to(parts, catalog.generations[catalog.previous], progress, lambda *_: [])
 
 
-def prune(parts: Installation, names: Sequence[str]) -> list[str]:
+def prune(parts: Installation, names: set[str] | None) -> list[str]:
     chosen: list[str] = []
 
     def pruned(catalog: Catalog) -> Catalog:
         in_use = {catalog.active, catalog.job.generation if catalog.job else ""}
-        if unknown := set(names) - catalog.generations.keys():
+        if unknown := (names or set()) - catalog.generations.keys():
             raise NotFoundError(f"there is no generation {min(unknown)[:60]!r}; see: babelwire generations")
-        if barred := in_use & set(names):
+        if barred := in_use & (names or set()):
             raise ConflictError(f"{min(barred)} is live or being built, so it cannot be pruned")
-        chosen[:] = sorted(set(names) or catalog.generations.keys() - in_use - {catalog.previous or ""})
+        old = catalog.generations.keys() - in_use - {catalog.previous or ""}
+        chosen[:] = sorted(old if names is None else names)
         return catalog.without(chosen)
 
     update_catalog(parts.store, pruned)

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, cast
 from babelwire.candidates import lookups
 from babelwire.query import MAX_CANDIDATES, Place, Query, cursor_of
 from babelwire.results import Hit, Hits
-from babelwire.stories import Stories, Version
+from babelwire.stories import EncodedArticle, Stories
 from embedder.document import Document
 from indexer.catalog import Generation
-from indexer.dispatch import batches
 from indexer.stores.base import Entry
 from reranker.blend.scorer import Blend
+from wirecore.batching import batches
+from wirecore.errors import ModelError
 from wirecore.stopwatch import Stopwatch
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ _VERSIONS_A_STORY = 3
 
 @dataclass(eq=False)
 class _Found:
-    version: Version
+    version: EncodedArticle
     score: float
     place: Place
     is_current: bool
@@ -77,7 +78,13 @@ class Search:
         for number in range(MAX_CANDIDATES):
             with self._watch.stage("candidates"):
                 entries = self._parts.store.find(self._generation.name, lookups(document, query.filters, depth))
-            ranked = self._ranked(document, [entry for entry in entries if entry.id not in seen])
+            try:
+                ranked = self._ranked(document, [entry for entry in entries if entry.id not in seen])
+            except ModelError:
+                if not number:
+                    raise
+                self._warnings.append(f"{self._reranker} has no model for the languages of the remaining candidates")
+                return
             least = query.min_score
             if least is None and query.newest_first and self._reranker == "blend":
                 least = NEWEST_MIN_SCORE
@@ -107,7 +114,7 @@ class Search:
                 records = self._parts.store.read_log([entry.id for _, entry in batch])
             for score, entry in batch:
                 if (record := records.get(entry.id)) and record.is_visible:
-                    version = Version(record.article, cast(Document, entry.document))
+                    version = EncodedArticle(record.article, cast(Document, entry.document))
                     yield _Found(version, score, (number, -score, entry.id), entry.revision == record.revision)
 
     def _stories(self, document: Document) -> Iterator[_Found]:

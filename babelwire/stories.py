@@ -8,9 +8,9 @@ import numpy as np
 
 from embedder.document import Document
 from embedder.vectors import Floats, unit
-from indexer.dispatch import batches
 from reranker.blend.scorer import Blend
 from wirecore.article import Article
+from wirecore.batching import batches
 
 LEAST_SCORE = 0.65
 """The blend's score below which two articles are never one story."""
@@ -25,7 +25,7 @@ _SCOUTS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Version:
+class EncodedArticle:
     article: Article
     document: Document
 
@@ -36,14 +36,14 @@ class Stories:
     An article joins a story whose sentences it shares, or as its counterpart in a language that it lacks.
     """
 
-    def __init__(self, blend: Blend, versions: Sequence[Version], threshold: float = LEAST_SCORE) -> None:
+    def __init__(self, blend: Blend, versions: Sequence[EncodedArticle], threshold: float = LEAST_SCORE) -> None:
         self._blend, self._versions, self._threshold = blend, versions, threshold
         self._vectors = self._centred(versions)
         self._languages = np.array([each.document.lang for each in versions])
-        self._same_text = min(_SAME_TEXT, 0.9 / blend.calibration.levels[2])
+        self._same_text = min(_SAME_TEXT, 0.9 / blend.calibration.translation_level)
         self.unclaimed = set(range(len(versions)))
 
-    def claim(self, leader: Version) -> list[int]:
+    def claim(self, leader: EncodedArticle) -> list[int]:
         """The places of the leader's other versions, in order."""
         self.unclaimed -= {at for at in self.unclaimed if self._versions[at] is leader}
         story = leader.article.story
@@ -55,9 +55,9 @@ class Stories:
                 members += self._found_by(scout, {leader.document.lang, *self._languages[members]})
         return sorted(members)
 
-    def _found_by(self, scout: Version, languages: set[str]) -> list[int]:
+    def _found_by(self, scout: EncodedArticle, languages: set[str]) -> list[int]:
         nearness = self._vectors @ self._centred([scout])[0]
-        near = np.flatnonzero(nearness >= _WORTH_ASKING * self._blend.calibration.levels[2])
+        near = np.flatnonzero(nearness >= _WORTH_ASKING * self._blend.calibration.translation_level)
         asked = [at for at in near[np.argsort(-nearness[near])].tolist() if self._may_join(at, scout.article)]
         found: list[int] = []
         for batch in batches(asked, _ASKED_AT_ONCE):
@@ -79,12 +79,12 @@ class Stories:
         first, second = self._versions[at].article.published, other.published
         return at in self.unclaimed and not (first and second and abs(first - second) > _WITHIN)
 
-    def _is_nearest(self, scout: Version, nearness: float, at: int) -> bool:
+    def _is_nearest(self, scout: EncodedArticle, nearness: float, at: int) -> bool:
         """Whether no other story has a better claim in the scout's language."""
         rivals = [each for each in np.flatnonzero(self._languages == scout.document.lang) if each in self.unclaimed]
         return not (self._vectors[rivals] @ self._vectors[at] > nearness).any()
 
-    def _centred(self, versions: Sequence[Version]) -> Floats:
+    def _centred(self, versions: Sequence[EncodedArticle]) -> Floats:
         calibration = self._blend.calibration
         means = calibration.means[[calibration.language_row(each.document.lang) for each in versions]]
         return unit(np.array([each.document.vector for each in versions]).reshape(means.shape) - means)

@@ -10,9 +10,9 @@ from benchmarks.memo import remembering
 from embedder.document import Document, encode_documents
 from embedder.preparation import prepare
 from embedder.vectors import to_int8, unit
-from indexer.dispatch import batches
 from indexer.record import Record
 from wirecore.article import Article
+from wirecore.batching import batches
 from wirecore.times import now
 
 REAL = 2000

@@ -31,7 +31,7 @@ def answers(task: Task, reranker: str) -> Iterator[Answer]:
         find = news.similar if ask.id else news.search
         # One more than ten, to see a tie for tenth place.
         hits = find(ask.id or ask.text, lang=ask.languages, source=task.sources, top=11, reranker=reranker)
-        yield Answer("", "", ask.relevant, [(hit.id, hit.score) for hit in hits])
+        yield Answer("", ask.relevant, [(hit.id, hit.score) for hit in hits])
 
 
 def tops(task: Task, reranker: str) -> str:

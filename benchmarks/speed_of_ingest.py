@@ -18,9 +18,9 @@ from benchmarks.tasks import whole_text
 from benchmarks.usual import usual_index, usual_model
 from embedder.document import encode_documents
 from embedder.preparation import prepare
-from indexer.dispatch import batches
 from indexer.stores.elastic_client import connect
 from tests.servers import ElasticsearchServer, RedisServer, Worker
+from wirecore.batching import batches
 
 
 def seconds(action: Callable[[], object]) -> float:

@@ -58,7 +58,7 @@ def depths() -> Iterator[list[object]]:
         for task in tasks:
             options = {"lang": "ja", "source": task.sources, "top": 2, "candidates": depth}
             found = ((ask, news.search(ask.text, **options)) for ask in task.asks)
-            answers = [Answer("", "", ask.relevant, [(hit.id, hit.score) for hit in hits]) for ask, hits in found]
+            answers = [Answer("", ask.relevant, [(hit.id, hit.score) for hit in hits]) for ask, hits in found]
             firsts.append(ranking_figures(answers)["top1"])
         yield [depth, *firsts, f"{1000 * (time.perf_counter() - start) / sum(len(each.asks) for each in tasks):.1f}"]
 

@@ -7,7 +7,7 @@ from typing import cast
 
 import numpy as np
 
-from babelwire.stories import LEAST_SCORE, Stories, Version
+from babelwire.stories import LEAST_SCORE, EncodedArticle, Stories
 from benchmarks.corpora import Row, graded_pairs, rows, without_labels
 from benchmarks.indices import open_index
 from benchmarks.memo import remember_vectors
@@ -18,12 +18,12 @@ from reranker.blend.scorer import Blend
 from wirecore.article import Article
 
 
-def versions_of(articles: list[Row]) -> list[Version]:
+def versions_of(articles: list[Row]) -> list[EncodedArticle]:
     parts = open_index("alt").installation
     texts = [prepare(row["title"], row["body"], row["lang"]) for row in articles]
     documents = encode_documents(parts.encoders.get(parts.live_model()), texts)
     unlabelled = (without_labels(row) | {"published": row.get("published")} for row in articles)
-    return list(map(Version, map(Article.from_dict, unlabelled), documents))
+    return list(map(EncodedArticle, map(Article.from_dict, unlabelled), documents))
 
 
 def shares(called: np.ndarray, true: np.ndarray) -> list[str]:

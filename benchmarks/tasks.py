@@ -33,10 +33,10 @@ def whole_text(row: Row) -> str:
     return f"{row['title']}\n{row['body']}".strip()
 
 
-def alt_tasks(split: str = "test") -> Iterator[Task]:
-    english, japanese = (rows("alt-en-ja", split=split, lang=lang) for lang in ("en", "ja"))
+def alt_tasks() -> Iterator[Task]:
+    english, japanese = (rows("alt-en-ja", split="test", lang=lang) for lang in ("en", "ja"))
     archive = [_tagged(row, f"{row['lang']}-{row['split']}") for row in rows("alt-en-ja")]
-    en, ja = f"en-{split}", f"ja-{split}"
+    en, ja = "en-test", "ja-test"
 
     def asks(texts: list[str], partners: list[Row]) -> list[Ask]:
         return [
@@ -51,8 +51,7 @@ def alt_tasks(split: str = "test") -> Iterator[Task]:
     yield Task("lead", "alt-leads", leads, (en,), asks([_lines(row, 0, 1) for row in japanese], english))
     headlines = asks([row["url_title"] for row in english], japanese)
     yield Task("headline", "alt", archive, (ja,), headlines)
-    others = "en-train" if split == "test" else "en-test"
-    yield Task("mixed", "alt", archive, (ja, others), [replace(ask, languages=()) for ask in headlines])
+    yield Task("mixed", "alt", archive, (ja, "en-train"), [replace(ask, languages=()) for ask in headlines])
     yield Task("detail", "alt", archive, (ja,), asks([_lines(row, -1, None) for row in english], japanese))
     tails = [_tagged(row, en) | {"body": _lines(row, 3, None)} for row in english]
     yield Task("same event", "alt-tails", tails, (en,), asks([_lines(row, 0, 3) for row in japanese], english))

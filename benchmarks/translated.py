@@ -51,7 +51,7 @@ def results(translator: str) -> Iterator[list[object]]:
     for name in RERANKERS:
         found = (leads.search(row["body"], top=11, candidates=len(english), reranker=name) for row in german)
         answers = [
-            Answer("", "", frozenset([partner["id"]]), [(hit.id, hit.score) for hit in hits])
+            Answer("", frozenset([partner["id"]]), [(hit.id, hit.score) for hit in hits])
             for hits, partner in zip(found, english, strict=True)
         ]
         tops = " / ".join(str(ranking_figures(answers)[f"top{top}"]) for top in (1, 5, 10))

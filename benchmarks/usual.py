@@ -52,4 +52,4 @@ def usual_answers(task: Task) -> Iterator[Answer]:
     scores = usual_vectors([ask.text for ask in task.asks]) @ usual_vectors(list(map(whole_text, pool))).T
     for ask, row in zip(task.asks, scores, strict=True):
         allowed = (at for at in np.argsort(-row) if not ask.languages or pool[at]["lang"] in ask.languages)
-        yield Answer("", "", ask.relevant, [(pool[at]["id"], float(row[at])) for at in allowed][:11])
+        yield Answer("", ask.relevant, [(pool[at]["id"], float(row[at])) for at in allowed][:11])

@@ -16,7 +16,6 @@ from embedder.preparation import Prepared
 from embedder.terms import TERM, Terms, terms_of
 from embedder.vectors import Floats, to_int8, unit
 
-PASSAGE_SENTENCES = 1
 # Elasticsearch allows 10,000 nested objects a document.
 _MAX_PASSAGES = 2000
 # Language, whether there is a headline, and the numbers of dimensions, sentences and terms.
@@ -78,7 +77,7 @@ class Document:
     def compact_passages(self) -> NDArray[np.int8]:
         """None for a single sentence, which the article's own vector already is."""
         count = len(self.compact_sentences)
-        if (size := max(PASSAGE_SENTENCES, -(-count // _MAX_PASSAGES))) == 1 or count == 1:
+        if (size := -(-count // _MAX_PASSAGES)) == 1:
             return self.compact_sentences[: count if count > 1 else 0]
         return to_int8(np.add.reduceat(self.sentence_vectors, np.arange(0, count, size)))
 

@@ -2,7 +2,11 @@
 
 import re
 
+import regex
 from anyascii import anyascii
+
+HAN = regex.compile(r"\p{Han}")
+NOT_SPELLED_BY_SOUND = regex.compile(r"[\p{Han}\p{Hiragana}]")
 
 _RULES = [
     (re.compile(spelling), sound)

@@ -7,12 +7,11 @@ from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
-import regex
 from numpy.typing import NDArray
 
 from embedder.preparation import Prepared
 from embedder.rarity import MAX_RARITY, rarity
-from embedder.sounds import skeleton
+from embedder.sounds import HAN, NOT_SPELLED_BY_SOUND, skeleton
 from embedder.tokens import words
 
 TERM = np.dtype([("key", "<u4"), ("sound", "<u8"), ("weight", "u1"), ("is_number", "?"), ("sentence", "<u2")])
@@ -22,8 +21,6 @@ Terms = NDArray[np.void]
 _MAX_TERMS = 400
 _COMMON = 3.3
 _STEM_LETTERS = 6
-_HAN = regex.compile(r"\p{Han}")
-_NOT_SPELLED_BY_SOUND = regex.compile(r"[\p{Han}\p{Hiragana}]")
 # 2万5000 is 25,000.
 _MYRIADS = re.compile(r"(\d+)[万萬億亿](\d{4})")
 
@@ -45,9 +42,9 @@ def _words(sentence: str, lang: str) -> Iterator[str]:
         yield from found
         return
     for word, following in pairwise([*found, ""]):
-        if not _HAN.match(word):
+        if not HAN.match(word):
             yield word
-        elif _HAN.match(following):
+        elif HAN.match(following):
             yield word + following
 
 
@@ -58,13 +55,13 @@ def _term(word: str, lang: str) -> tuple[int, int, int, bool] | None:
         significant = digits.strip("0") or "0"
         return zlib.crc32(significant.encode()), 0, 25 * min(len(significant), 4), True
     rare = rarity(word, lang)
-    if lang == "zh" and rare == MAX_RARITY and _HAN.match(word):
+    if lang == "zh" and rare == MAX_RARITY and HAN.match(word):
         # Most unlisted pairs of characters straddle two words.
         rare = _COMMON + 1
     if rare <= _COMMON:
         return None
     sound = 0
-    if not (lang == "ja" and _NOT_SPELLED_BY_SOUND.search(word)) and len(consonants := skeleton(word)) > 1:
+    if not (lang == "ja" and NOT_SPELLED_BY_SOUND.search(word)) and len(consonants := skeleton(word)) > 1:
         for first, second in pairwise(f"^{consonants}$"):
             sound |= 1 << zlib.crc32(f"{first}{second}".encode()) % 64
     return zlib.crc32(word[:_STEM_LETTERS].encode()), sound, round(32 * (rare - _COMMON)) + 1, False

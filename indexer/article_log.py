@@ -71,12 +71,21 @@ class ArticleLog:
         return [id for id, done in deleted.items() if done]
 
     def mark(self, records: Sequence[Record], **changes: Any) -> None:
-        """Notes the progress of work, except where a newer revision has arrived."""
+        """Notes the progress of work, except where a newer revision has arrived or another process has finished."""
         revisions = {record.id: record.revision for record in records}
-        self._update(
-            list(revisions),
-            lambda id, current: replace(current, **changes) if current and current.revision == revisions[id] else None,
-        )
+
+        def marked(id: str, current: Record | None) -> Record | None:
+            is_open = current and current.revision == revisions[id] and current.work != "done"
+            return replace(current, **changes) if current and is_open else None
+
+        self._update(list(revisions), marked)
+
+    def stored_ids(self, articles: Sequence[Article]) -> list[str]:
+        """The ids that accepted articles got, each once."""
+        records = self._store.read_log([each.id for each in articles if each.scope])
+        is_moved = (each.id in records and _is_other_scope(records[each.id], each) for each in articles)
+        ids = (_in_own_scope(each).id if moved else each.id for each, moved in zip(articles, is_moved, strict=True))
+        return list(dict.fromkeys(ids))
 
     def pages(
         self, after: str = "", work: Work | None = None, before: datetime | None = None
@@ -87,8 +96,19 @@ class ArticleLog:
             yield page
             after = page[-1].id
 
+    def records(self, work: Work | None = None) -> Iterator[Record]:
+        return (record for page in self.pages(work=work) for record in page)
+
     def visible_articles(self) -> Iterator[Article]:
-        return (record.article for page in self.pages() for record in page if record.is_visible)
+        return (record.article for record in self.records() if record.is_visible)
+
+    def backup(self) -> Iterator[Article]:
+        """The messages from which `accept` rebuilds this log."""
+        for record in self.records():
+            if record.article.status in ("canceled", "deleted"):
+                yield replace(record.messages[-1], digests=record.digests)
+            else:
+                yield from record.messages
 
     def _update(self, ids: list[str], change: Callable[[str, Record | None], Record | None]) -> list[Record]:
         """Read, change and compare-and-set, again for each id that loses a race."""

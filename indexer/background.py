@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from indexer.article_log import ArticleLog
 from indexer.catalog import read_catalog
-from indexer.dispatch import Dispatcher, batches
+from indexer.dispatch import Dispatcher
 from indexer.stores.base import Store
+from wirecore.batching import batches
 from wirecore.errors import BabelwireError
 
 log = logging.getLogger("babelwire")
@@ -45,6 +46,8 @@ class BackgroundEncoder:
                         return
             except BabelwireError as error:
                 log.warning("%s. Encoding will be tried again.", error)
+            except Exception:  # If this thread ended, articles would be accepted and never encoded.
+                log.exception("Encoding failed, and will be tried again.")
             self._woken.wait(self._sweep_seconds)
 
     def _encode(self, ids: Sequence[str]) -> None:

@@ -1,16 +1,15 @@
 """Who does the encoding: this process, or workers behind a queue."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import threading
+from collections.abc import Container, Sequence
 from datetime import datetime
 from itertools import islice
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from indexer.article_log import ArticleLog
 from indexer.sync import Synchronizer
-
-BATCH_ARTICLES = 16
-
-Item = TypeVar("Item")
+from wirecore.batching import batches
+from wirecore.times import now
 
 
 class Dispatcher(Protocol):
@@ -31,6 +30,8 @@ class LocalDispatcher:
 
     def __init__(self, synchronizer: Synchronizer) -> None:
         self._synchronizer = synchronizer
+        self._in_hand: set[str] = set()
+        self._handed_back = threading.Condition()
 
     def check(self) -> None:
         """This process is always there."""
@@ -38,22 +39,34 @@ class LocalDispatcher:
     def submit(self, ids: Sequence[str], generation: str | None = None) -> None:
         if generation:
             self._synchronizer.sync_generation(generation, ids)
-        else:
+            return
+        # A second thread on the same article would take the first one's attempt for a crash.
+        with self._handed_back:
+            self._handed_back.wait_for(lambda: self._in_hand.isdisjoint(ids))
+            self._in_hand.update(ids)
+        try:
             self._synchronizer.sync_live(ids)
-
-
-def batches(items: Iterable[Item], size: int = BATCH_ARTICLES) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
+        finally:
+            with self._handed_back:
+                self._in_hand.difference_update(ids)
+                self._handed_back.notify_all()
 
 
 def sweep(log: ArticleLog, dispatcher: Dispatcher, untouched_since: datetime, limit: int | None = None) -> int:
     """Submits accepted articles that nobody is working on, and returns how many."""
-    records = (record for page in log.pages(work="pending") for record in page)
-    missed = (record.id for record in records if (record.started or record.accepted) <= untouched_since)
+    missed = (each.id for each in log.records("pending") if (each.started or each.accepted) <= untouched_since)
     count = 0
     for batch in batches(islice(missed, limit)):
         dispatcher.submit(batch)
         count += len(batch)
     return count
+
+
+def retry_quarantined(log: ArticleLog, dispatcher: Dispatcher, ids: Container[str] | None) -> list[str]:
+    """These, or all of them. Returns the ids that were in quarantine."""
+    chosen = [record for record in log.records("quarantined") if ids is None or record.id in ids]
+    for record in chosen:
+        # As a suspect, so that it goes alone.
+        log.mark([record], work="pending", attempts=1, started=now(), error=None)
+        dispatcher.submit([record.id])
+    return [record.id for record in chosen]

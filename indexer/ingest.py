@@ -9,10 +9,11 @@ from functools import partial
 
 from indexer.article_log import ArticleLog
 from indexer.catalog import read_catalog
-from indexer.dispatch import BATCH_ARTICLES, Dispatcher, batches
+from indexer.dispatch import Dispatcher
 from indexer.feeds.items import Problem
 from indexer.stores.base import Store
 from wirecore.article import Article
+from wirecore.batching import BATCH_ARTICLES, batches
 from wirecore.errors import UnavailableError
 from wirecore.progress import Progress, silent
 from wirecore.retry import patiently

@@ -40,6 +40,10 @@ def report_problem(store: Store, generation: str, problem: str) -> None:
     update_catalog(store, noted)
 
 
+def report_failure_to_start(store: Store, problem: str) -> None:
+    update_catalog(store, lambda catalog: replace(catalog, last_outcome=f"failed: {problem}"))
+
+
 def _abandoned(catalog: Catalog, outcome: str) -> Catalog:
     if not (job := catalog.job):
         return catalog

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
-from indexer.dispatch import BATCH_ARTICLES, Dispatcher, batches
+from indexer.dispatch import Dispatcher
 from indexer.job import Lease
 from indexer.record import Record
 from indexer.stores.base import Store
+from wirecore.batching import BATCH_ARTICLES, batches
 from wirecore.errors import ModelError, NotFoundError, UnavailableError
 from wirecore.progress import Progress
 from wirecore.retry import patiently

@@ -6,6 +6,11 @@ from dataclasses import dataclass
 
 from embedder.preparation import Prepared
 
+LEAST_MATCH = 0.5
+"""A pair labelled this or higher is on one story."""
+
+_MAX_HELD_OUT = 1000
+
 
 @dataclass(frozen=True)
 class Pair:
@@ -13,20 +18,18 @@ class Pair:
 
     first: Prepared
     second: Prepared
-    score: float = 1.0
+    score: float
     """From 0 for unrelated texts to 1 for the same story."""
-    group: str = ""
+    story: str
     """Shared by the pairs of one story, which are neither each other's negatives nor split apart."""
 
     @property
     def is_match(self) -> bool:
-        return self.score >= 0.5
+        return self.score >= LEAST_MATCH
 
 
-def split_pairs(pairs: Sequence[Pair], share: float, seed: int, most: int = 1000) -> tuple[list[Pair], list[Pair]]:
-    """Pairs to train on, and about `share` of the stories held out, `most` at most."""
-    keys = [pair.group or number for number, pair in enumerate(pairs)]
-    distinct = list(dict.fromkeys(keys))
-    held_out = set(random.Random(seed).sample(distinct, min(round(share * len(distinct)), most)))
-    training = [pair for pair, key in zip(pairs, keys, strict=True) if key not in held_out]
-    return training, [pair for pair, key in zip(pairs, keys, strict=True) if key in held_out]
+def split_pairs(pairs: Sequence[Pair], share: float, seed: int) -> tuple[list[Pair], list[Pair]]:
+    """Pairs to train on, and about `share` of the stories held out."""
+    stories = list(dict.fromkeys(pair.story for pair in pairs))
+    held_out = set(random.Random(seed).sample(stories, min(round(share * len(stories)), _MAX_HELD_OUT)))
+    return [pair for pair in pairs if pair.story not in held_out], [pair for pair in pairs if pair.story in held_out]

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Protocol
 
 import numpy as np
+from cachetools import LRUCache
 from filelock import FileLock
 from numpy.typing import NDArray
 
@@ -35,16 +36,16 @@ class WordSource(Protocol):
 class EncodedWords:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._known: CompactVectors = {}
+        self._known: LRUCache[str, NDArray[np.int8]] = LRUCache(_CACHED_WORDS)
         self._lock = threading.Lock()
 
     def vectors(self, words: Sequence[str], lang: str) -> CompactVectors:
         with self._lock:
-            if len(self._known) > _CACHED_WORDS:
-                self._known.clear()
-            if missing := [word for word in words if word not in self._known]:
-                self._known.update(zip(missing, to_int8(self._context.encoder.encode(missing)), strict=True))
-            return {word: self._known[word] for word in words}
+            found = {word: self._known[word] for word in words if word in self._known}
+            if missing := [word for word in words if word not in found]:
+                found.update(zip(missing, to_int8(self._context.encoder.encode(missing)), strict=True))
+                self._known.update({word: found[word] for word in missing})
+            return {word: found[word] for word in words}
 
 
 class Numberbatch:

@@ -6,18 +6,16 @@ import uuid
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from importlib.resources import files
-from pathlib import Path
 
 import hypothesis
 import pytest
 import redis
 
 from babelwire import NewsIndex
+from benchmarks.corpora import DATA
 from indexer.stores.selection import open_store
-from tests.servers import CannotStartError, ElasticsearchServer, ExternalServer, RedisServer, drop_indices, environment
+from tests.servers import CannotStartError, ElasticsearchServer, ExternalServer, RedisServer, drop_indices
 from wirecore.settings import Settings
-
-__all__ = ["environment", "running"]
 
 _KEPT_VARIABLES = ("BABELWIRE_CACHE", "BABELWIRE_DATA", "BABELWIRE_TEST_")
 
@@ -86,10 +84,9 @@ def other_model(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shared():
-    folder = Path(__file__).resolve().parents[2] / "shared"
-    if not (folder / "data").is_dir():
-        pytest.skip(f"needs the public news sets in {folder}")
-    return folder
+    if not DATA.is_dir():
+        pytest.skip(f"needs the public news sets in {DATA}, or where BABELWIRE_DATA says")
+    return DATA.parent
 
 
 @pytest.fixture(scope="session")

@@ -116,10 +116,6 @@ class Server:
             self.process.wait()
             self.process = None
 
-    def restart(self):
-        self.stop()
-        return self.start()
-
     def close(self):
         self.kill()
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -151,7 +147,8 @@ class RedisServer(Server):
 class ElasticsearchServer(Server):
     """With a password it also speaks TLS, and `ca_file` holds its certificate."""
 
-    def __init__(self, version=ELASTICSEARCH_VERSION, password="", heap="1g"):
+    def __init__(self, password="", heap="1g"):
+        version = ELASTICSEARCH_VERSION
         self._java_home, self._archive = _java_home(version), _archive(version)
         if password:
             _require("openssl", "apt-get install openssl")

@@ -4,12 +4,14 @@ import gzip
 import json
 import signal
 import socket
+import time
 from contextlib import ExitStack
 from dataclasses import replace
 from urllib.parse import quote
 
 import pytest
 
+from reranker.remote import PAUSE_SECONDS
 from tests.command import babelwire
 from tests.ledger import article
 from tests.reading import g2, rss
@@ -66,6 +68,14 @@ def test_articles_are_posted_in_any_form_and_ids_may_hold_slashes(api):
             lambda title=title, reply=reply: found(api.get(f"/v1/search?q={title}&top=1")) == reply.json()["ids"], title
         )
         assert api.delete(path).is_success and refused(api.get(path)) == refused(api.delete(path)) == 404
+
+
+def test_the_reply_gives_the_id_that_a_second_feeds_article_got(api):
+    for feed in ("one", "two"):
+        content = rss(f"<guid>7</guid><title>Lock {feed} opens</title>", site=f"https://{feed}.example")
+        (id,) = api.post("/v1/articles", content=content).json()["ids"]
+        assert api.get(f"/v1/articles/{id}").json()["title"] == f"Lock {feed} opens" and ("@" in id) == (feed == "two")
+    assert api.delete(f"/v1/articles/{id}").is_success and api.delete("/v1/articles/7").is_success
 
 
 def test_a_faulty_article_is_listed_and_the_rest_accepted(api):
@@ -154,6 +164,9 @@ def test_keys_have_roles_and_overload_gets_429(queue_settings):
         assert api.post("/v1/search", json={"q": "strike"}, headers=reader).is_success
         wait_for(lambda: api.post("/v1/articles", json=article(0), headers=writer).status_code == 429, "a full backlog")
         assert api.post("/v1/articles", json={"id": "strike", "status": "canceled"}, headers=writer).status_code == 202
+        mixed = [article(1), {"id": "rates", "status": "canceled"}]
+        assert refused(api.post("/v1/articles", json=mixed, headers=writer)) == 429
+        assert refused(api.get("/v1/articles/rates", headers=reader)) == 404
 
         def is_full_after_one_more_slow_request():
             slow = sockets.enter_context(socket.create_connection(("127.0.0.1", api.base_url.port)))
@@ -166,11 +179,11 @@ def test_keys_have_roles_and_overload_gets_429(queue_settings):
         wait_for(lambda: api.get("/v1/status", headers=reader).is_success, "free places")
 
 
-@pytest.mark.parametrize("command", ["serve", "reranker"])
-def test_another_address_needs_keys(settings, command):
+@pytest.mark.parametrize(("command", "variable"), [("serve", "_READ_KEYS"), ("reranker", "_RERANKER_KEY")])
+def test_another_address_needs_keys(settings, command, variable):
     # No interface has this address, so nothing listens even if the check fails.
     result = babelwire(settings, command, "--host", "240.0.0.1", check=False)
-    assert result.returncode == 1 and "BABELWIRE_READ_KEYS" in result.stderr
+    assert result.returncode == 1 and variable in result.stderr
 
 
 def test_five_processes_find_japanese_by_english_and_outlive_the_reranker(queue_settings):
@@ -195,8 +208,9 @@ def test_five_processes_find_japanese_by_english_and_outlive_the_reranker(queue_
         assert local["score"] == pytest.approx(page["hits"][0]["score"], abs=1e-3)
         assert "/v1/vectors/score" in reranker.client.get("/metrics", headers={"X-API-Key": READ}).text
 
-        for stop, cause in ((lambda: reranker.process.send_signal(signal.SIGSTOP), "slow"), (reranker.kill, "unavail")):
+        for stop, cause in ((lambda: reranker.process.send_signal(signal.SIGSTOP), "slow"), (reranker.kill, "refused")):
             stop()
+            time.sleep(PAUSE_SECONDS)
             page = api.client.get(query).json()
             assert (page["hits"][0]["id"], page["reranker"], page["degraded"]) == ("strike", "none", True)
             assert cause in page["warnings"][0] and page["hits"][0]["matches"]

@@ -73,7 +73,7 @@ def test_a_model_whose_converted_form_differs_runs_on_torch_and_says_so(tmp_path
     folder = with_prompts(tmp_path, pooling_mode_mean_tokens=True, include_prompt=False)
     encoder = Encoders("onnx", 1).get(identify_model(str(folder)))
     assert "runs on torch" in caplog.text
-    assert "differs from the original" in encoder.engine.description
+    assert encoder.engine.description.startswith("torch") and "differs from the original" in caplog.text
     assert cosines(encoder.encode(TEXTS, "query"), original(folder).encode_query(TEXTS)).min() > 0.9999
 
 

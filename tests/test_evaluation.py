@@ -20,9 +20,7 @@ def test_figures_agree_with_trec_eval_on_the_written_run(tmp_path_factory, seed)
     rng, folder = random.Random(seed), tmp_path_factory.mktemp("run")
     pool = [f"story {number}%" for number in range(30)]
     answers = [
-        Answer(
-            f"q {number}", "", frozenset(rng.sample(pool, 2)), [(id, -at) for at, id in enumerate(rng.sample(pool, 15))]
-        )
+        Answer(f"q {number}", frozenset(rng.sample(pool, 2)), [(id, -at) for at, id in enumerate(rng.sample(pool, 15))])
         for number in range(7)
     ]
     write_runs({"ours": answers}, folder)
@@ -38,7 +36,7 @@ def test_figures_agree_with_trec_eval_on_the_written_run(tmp_path_factory, seed)
 
 
 def test_a_tie_counts_against_the_partner():
-    assert Answer("q", "", frozenset("a"), [("a", 1.0), ("b", 1.0), ("c", 0.5)]).rank == 2
+    assert Answer("q", frozenset("a"), [("a", 1.0), ("b", 1.0), ("c", 0.5)]).rank == 2
 
 
 def test_precision_and_recall_count_matches_that_were_never_returned():
@@ -102,3 +100,13 @@ def test_another_package_adds_a_reranker_through_its_entry_point(settings, tmp_p
     with NewsIndex(settings) as news:
         news.ingest(STORIES)
         assert ids(news.search("harbour strike", reranker="shortest", top=2)) == ["wire/ja/港", "quake"]
+
+
+def test_pairs_of_one_story_are_not_each_others_rivals(settings, tmp_path):
+    rows = [("harbour strike", "dock dispute", "s"), ("dock dispute", "harbour strike", "s"), ("quake", "quake", "t")]
+    path = tmp_path / "pairs.json"
+    pairs = [{"a": {"lang": "en", "body": a}, "b": {"lang": "en", "body": b}, "story": story} for a, b, story in rows]
+    path.write_text(json.dumps(pairs, indent=1), newline="\r\n")
+    NewsIndex(settings).evaluate("none", pairs=path, runs=tmp_path)
+    asked = [tuple(line.split()[0:3:2]) for line in (tmp_path / "none.run").read_text().splitlines()]
+    assert sorted(pair for pair in asked if pair[0] != "a3") == [("a1", "b1"), ("a1", "b3"), ("a2", "b2"), ("a2", "b3")]

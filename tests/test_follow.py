@@ -24,6 +24,12 @@ class Feeds(BaseHTTPRequestHandler):
         if self.path == "/silent":
             server.closing.wait()
             return
+        server.keys.append(self.headers["X-Key"])
+        if self.path.startswith("/moved?"):
+            self.send_response(302)
+            self.send_header("Location", self.path.partition("?")[2])
+            self.end_headers()
+            return
         status = 304 if self.headers["If-None-Match"] == version else 200
         if self.path == "/private" and self.headers["Authorization"] != "Basic ZGVzazpzM2NyZXQ=":
             status = 401
@@ -39,15 +45,22 @@ class Feeds(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture
-def feeds():
+@contextmanager
+def feed_server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Feeds) as server:
         server.items, server.answers, server.closing = ["port"], Counter(), threading.Event()
+        server.keys = []
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.closing.set()
         server.shutdown()
+
+
+@pytest.fixture
+def feeds():
+    with feed_server() as server:
+        yield server
 
 
 @contextmanager
@@ -128,5 +141,11 @@ def test_an_existing_index_gains_search(elastic_settings):
     with NewsIndex(elastic_settings) as news:
         address = f"es+{elastic_settings.elasticsearch_url}/{index}"
         assert "--map" in news.ingest(address).problems[0].reason
-        news.ingest(address, map={"title": "head", "body": "copy.ja"})
+        news.ingest(f"es:{index}", map={"title": "head", "body": "copy.ja"})
         assert [(hit.id, hit.article.body) for hit in news.search("港")] == [("k7", "港が再開した。")]
+
+
+def test_a_key_follows_a_redirect_only_within_its_server(settings, feeds):
+    with feed_server() as other, NewsIndex(settings) as news:
+        assert news.ingest(f"{feeds.url}/moved?/moved?{other.url}/feed", header="X-Key: s3cret").new == 1
+    assert (feeds.keys, other.keys) == (["s3cret", "s3cret"], [None])

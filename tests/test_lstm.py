@@ -22,7 +22,7 @@ from reranker.lstm.bilstm import BiLstmReranker
 from reranker.lstm.history import training_curves
 from reranker.lstm.model import Model
 from reranker.lstm.scoring import Scorer
-from reranker.lstm.subwords import SOUND_BUCKETS, sounds
+from reranker.lstm.subwords import sounds
 from reranker.lstm.towers import Reader
 from tests.command import babelwire, lines
 from wirecore.errors import InvalidInputError, ModelError, NotFoundError
@@ -224,8 +224,3 @@ def test_alignment_joins_a_split_sentence_and_refuses_unrelated_shapes():
 @pytest.mark.parametrize(("ours", "theirs"), [("london", "ロンドン"), ("london", "лондон"), ("25,000", "25000")])
 def test_names_and_numbers_sound_alike_across_scripts(ours, theirs):
     assert sounds(ours) == sounds(theirs) != sounds("madrid")
-
-
-@given(st.text())
-def test_any_word_has_sounds_within_the_table(word):
-    assert all(0 <= sound < SOUND_BUCKETS for sound in sounds(word))

@@ -8,9 +8,9 @@ from babelwire.pairs import load_pairs
 from tests.command import babelwire, lines
 
 
-def bilingual_feed(stories, seed=0):
+def bilingual_feed(stories):
     """To the tiny encoder, texts with the same made-up words are translations."""
-    rng = random.Random(seed)
+    rng = random.Random(0)
 
     def sentence():
         return " ".join("".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=3)) for _ in range(4)).capitalize()

@@ -16,8 +16,8 @@ import redis
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from tests.conftest import environment, running
-from tests.servers import RedisServer, Service, free_port
+from tests.conftest import running
+from tests.servers import RedisServer, Service, environment, free_port
 from wirecore.settings import Settings
 
 ROOT = Path(__file__).parents[1]

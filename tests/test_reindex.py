@@ -252,3 +252,10 @@ def test_any_sequence_of_operations_agrees_with_a_dictionary(settings, tiny_mode
             self.news.close()
 
     stateful.run_state_machine_as_test(Machine, settings=hypothesis_settings(max_examples=12, stateful_step_count=15))
+
+
+def test_forcing_the_live_model_builds_it_anew_and_an_empty_selection_prunes_nothing(settings, tiny_model):
+    with NewsIndex(replace(settings, home=str(settings.home))) as news:
+        news.ingest(map(article, range(3)))
+        assert [news.reindex(tiny_model, force=True).written for _ in range(2)] == [3, 3]
+        assert news.prune([]) == [] and len(news.prune()) == 1

@@ -1,5 +1,7 @@
 """Making generations agree with the article log."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
 
@@ -132,3 +134,13 @@ def test_the_first_catalog_stands_and_a_newer_format_is_refused(pipeline):
     pipeline.store.write_state("catalog", stored | {"format": FORMAT_VERSION + 1}, token)
     with pytest.raises(ConfigurationError, match="newer babelwire"):
         require_catalog(pipeline.store)
+
+
+def test_threads_that_meet_on_an_article_encode_it_once(pipeline, monkeypatch, caplog):
+    write = pipeline.store.write_entries
+    monkeypatch.setattr(pipeline.store, "write_entries", lambda *given: time.sleep(0.5) or write(*given))
+    dispatcher, (_, ids) = LocalDispatcher(pipeline.synchronizer), pipeline.log.accept([ARTICLE])
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda turn: time.sleep(turn / 20) or dispatcher.submit(ids), range(8)))
+    assert pipeline.record("a").work == "done" and "quarantined" not in caplog.text
+    assert len(pipeline.encoded) == len(set(pipeline.encoded))

@@ -95,6 +95,7 @@ class Article:
 
 FIELDS = [field.name for field in fields(Article)]
 _WIRE_ONLY = {"lang_declared": None, "part": "whole", "order": "version", "digests": (), "scope": None, "affects": ()}
+PLAIN_FIELDS = [name for name in FIELDS if name not in _WIRE_ONLY]
 _CHOICES = {"status": get_args(Status), "part": get_args(Part), "order": get_args(Order)}
 
 

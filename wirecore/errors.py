@@ -10,7 +10,7 @@ class InvalidInputError(BabelwireError):
 
 
 class NotFoundError(BabelwireError):
-    """No such article, generation or reranker."""
+    """No such article or generation."""
 
 
 class ConfigurationError(BabelwireError):

@@ -53,6 +53,7 @@ class Settings:
     max_backlog: int = 100_000
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "home", Path(self.home).expanduser().absolute())
         if self.redis_url and not self.elasticsearch_url:
             raise ConfigurationError(
                 "workers need Elasticsearch: set BABELWIRE_ELASTICSEARCH_URL, or unset BABELWIRE_REDIS_URL"
@@ -72,15 +73,16 @@ class Settings:
             if setting.type is int and not (text.isdecimal() and int(text) > 0):
                 raise ConfigurationError(f"{variable} must be a whole number above zero, not {text!r}")
             values[setting.name] = int(text) if setting.type is int else text
-        values |= overrides
-        if "home" in values:
-            values["home"] = Path(values["home"]).expanduser().absolute()
-        return cls(**values)
+        return cls(**values | overrides)
+
+    @property
+    def model_or_default(self) -> str:
+        return self.model or DEFAULT_MODEL
 
     def allows_model(self, name: str) -> bool:
         """Whether a request may have this encoder loaded: one that is listed, or was trained in this home."""
         is_trained_here = Path(os.path.normpath(name)).is_relative_to(self.models_folder.resolve() / "encoders")
-        listed = (self.model or DEFAULT_MODEL, *comma_separated(self.allowed_models))
+        listed = (self.model_or_default, *comma_separated(self.allowed_models))
         folders = (str(Path(each).expanduser().resolve()) for each in listed if Path(each).expanduser().is_dir())
         return is_trained_here or name in (*listed, *folders)
 

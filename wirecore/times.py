@@ -41,10 +41,6 @@ _EPOCH = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 _NAMED_OFFSET = re.compile(r"\b(?:GMT|UTC)(?=[+-]\d)")
 
 
-class AmbiguousDateError(InvalidInputError):
-    """Such as 01/02/2024."""
-
-
 def now() -> datetime:
     return datetime.now(UTC)
 
@@ -84,7 +80,7 @@ def _parse_text(text: str, day_first: bool | None) -> datetime:
     if short := _YEAR_LAST.match(text):
         first, second = int(short[1]), int(short[3])
         if day_first is None and short[2] != "." and first != second and max(first, second) <= 12:
-            raise AmbiguousDateError(
+            raise InvalidInputError(
                 f"{text!r} could be day-first or month-first; write 2024-04-01, or use --date-order"
             )
         day_first = short[2] == "." if day_first is None else day_first

@@ -29,7 +29,7 @@ _READING_POSTS = ("/v1/search", "/v1/compare")
 def make_app(news: NewsIndex, host: str) -> FastAPI:
     parts = news.installation
     access = Access(comma_separated(parts.settings.read_keys), comma_separated(parts.settings.write_keys))
-    access.check_address(host)
+    access.check_address(host, "BABELWIRE_READ_KEYS or BABELWIRE_WRITE_KEYS")
     warm_up = WarmUp(lambda: _load(news))
 
     def check_ready() -> None:

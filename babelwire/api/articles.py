@@ -70,15 +70,16 @@ def router(news: NewsIndex, encoder: BackgroundEncoder, status: RecentStatus, me
     def accept(files: Sequence[tuple[IO[bytes], str]], reading: Reading) -> Accepted:
         items = _read(files, ReadOptions.from_keywords(**reading.model_dump(exclude={"wait"})))
         articles = [item for item in items if isinstance(item, Article)]
-        # A kill gets through whatever the load.
         if any(each.needs_text for each in articles) and status.get().backlog >= parts.settings.max_backlog:
+            # A kill gets through whatever the load.
+            ingestion.ingest(parts, (each for each in articles if not each.needs_text), wait=False, patience=0)
             raise HTTPException(429, "too many articles await encoding; add workers, or try again later")
         report = ingestion.ingest(parts, iter(items), reading.wait, patience=_WAIT_SECONDS * reading.wait)
         encoder.wake()
         metrics.count_articles(report)
         if report.rejected and not articles:
             raise InvalidInputError("; ".join(str(each) for each in report.problems[:5] if each.outcome == "rejected"))
-        return Accepted(**asdict(report), ids=list(dict.fromkeys(each.id for each in articles)))
+        return Accepted(**asdict(report), ids=parts.log.stored_ids(articles))
 
     @routes.post("", status_code=202, openapi_extra={"requestBody": _BODY})
     async def post_articles(request: Request, reading: Annotated[Reading, Query()]) -> Accepted:

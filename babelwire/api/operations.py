@@ -9,6 +9,8 @@ from pydantic import BaseModel, Field
 
 from babelwire.news_index import NewsIndex
 from babelwire.status import Status
+from indexer.job import report_failure_to_start
+from indexer.stores.base import Store
 from reranker.registry import reranker_names
 from wirecore.errors import BabelwireError, ConflictError, NotFoundError
 from wirecore.progress import Progress
@@ -31,9 +33,8 @@ class Watched(BaseModel):
 class _Background:
     """One reindex or rollback at a time, which outlives its request."""
 
-    def __init__(self) -> None:
-        self.error: BabelwireError | None = None
-        self._busy = threading.Lock()
+    def __init__(self, store: Store) -> None:
+        self._store, self._busy = store, threading.Lock()
 
     @property
     def is_running(self) -> bool:
@@ -43,26 +44,30 @@ class _Background:
         """Raises what stops it from starting."""
         if not self._busy.acquire(blocking=False):
             raise ConflictError("a reindex or rollback is running; wait for it, or cancel it")
-        self.error, settled, refusals = None, threading.Event(), []
+        settled, answered, refusals = threading.Event(), threading.Event(), []
 
         def run() -> None:
             try:
                 work(lambda *_: settled.set())
             except BabelwireError as error:
-                self.error = error
-                refusals.extend([] if settled.is_set() else [error])
+                # Once it has started, the job records its own end.
+                if not settled.is_set():
+                    refusals.append(error)
+                    if answered.is_set():
+                        report_failure_to_start(self._store, str(error))
             finally:
                 self._busy.release()
                 settled.set()
 
         threading.Thread(target=run, daemon=True).start()
         settled.wait(_START_SECONDS)
+        answered.set()
         if refusals:
             raise refusals[0]
 
 
 def router(news: NewsIndex) -> APIRouter:
-    routes, background = APIRouter(), _Background()
+    routes, background = APIRouter(), _Background(news.installation.store)
 
     @routes.get("/status")
     def status() -> Status:
@@ -77,8 +82,7 @@ def router(news: NewsIndex) -> APIRouter:
     def watch_reindex() -> Watched:
         is_starting, state = background.is_running, news.status()
         is_running = is_starting or bool(state.reindex and state.reindex["running"])
-        outcome = f"failed: {background.error}" if background.error else state.last_reindex
-        return Watched(running=is_running, job=state.reindex, last_outcome=outcome)
+        return Watched(running=is_running, job=state.reindex, last_outcome=state.last_reindex)
 
     @routes.post("/reindex", status_code=202)
     def start_reindex(request: Reindex) -> Watched:

@@ -2,7 +2,8 @@
 
 import click
 
-from babelwire.cli.output import json_option, open_index, print_json, print_report, printable
+from babelwire.cli.opening import open_index
+from babelwire.cli.output import json_option, print_json, print_report, printable
 from wirecore.errors import NotFoundError
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from babelwire.cli.output import json_option, open_index, print_json, print_table, progress_bars, warn
+from babelwire.cli.opening import open_index
+from babelwire.cli.output import json_option, print_json, print_table, progress_bars, warn
 
 _FILE, _FOLDER = click.Path(dir_okay=False, path_type=Path), click.Path(file_okay=False, path_type=Path)
 

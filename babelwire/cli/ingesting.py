@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from babelwire.cli.output import json_option, open_index, print_json, progress_bars, warn
+from babelwire.cli.opening import open_index
+from babelwire.cli.output import json_option, print_json, progress_bars, warn
 
 if TYPE_CHECKING:
     from babelwire import IngestReport

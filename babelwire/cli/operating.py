@@ -5,16 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from babelwire.cli.output import (
-    json_option,
-    open_index,
-    print_json,
-    print_report,
-    print_rows,
-    print_table,
-    progress_bars,
-    warn,
-)
+from babelwire.cli.opening import open_index
+from babelwire.cli.output import json_option, print_json, print_report, print_rows, print_table, progress_bars, warn
 from wirecore.errors import NotFoundError
 
 if TYPE_CHECKING:
@@ -75,7 +67,7 @@ def generations(as_json: bool) -> None:
 @json_option
 def prune(names: tuple[str, ...], as_json: bool) -> None:
     """Drop these generations or, without names, all but the live and the previous one."""
-    pruned = open_index().prune(names)
+    pruned = open_index().prune(names or None)
     print_report({"pruned": pruned if as_json else ", ".join(pruned) or "nothing"}, as_json)
 
 
@@ -88,7 +80,7 @@ def quarantine(ids: tuple[str, ...], retry: bool, as_json: bool) -> None:
     if not retry:
         print_rows([row for row in open_index().quarantine() if row["id"] in ids or not ids], as_json)
         return
-    retried = open_index().retry(ids)
+    retried = open_index().retry(ids or None)
     print_report({"retried": len(retried)}, as_json)
     if missing := set(ids) - set(retried):
         raise NotFoundError(f"not in quarantine: {', '.join(sorted(missing))}")

@@ -8,26 +8,17 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from wirecore.progress import Progress
-
-if TYPE_CHECKING:
-    from babelwire import NewsIndex
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _UNBOUNDED_WIDTH = 200
 _SECONDS_BETWEEN_LINES = 15
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
-
-
-def open_index() -> "NewsIndex":
-    from babelwire.news_index import NewsIndex
-
-    return click.get_current_context().with_resource(NewsIndex.open())
 
 
 def printable(text: object) -> str:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from babelwire.cli.output import json_option, open_index, print_json, print_table, warn
+from babelwire.cli.opening import open_index
+from babelwire.cli.output import json_option, print_json, print_table, warn
 from wirecore.errors import InvalidInputError, NotFoundError
 
 if TYPE_CHECKING:

@@ -2,7 +2,8 @@
 
 import click
 
-from babelwire.cli.output import open_index, warn
+from babelwire.cli.opening import open_index
+from babelwire.cli.output import warn
 
 host_option = click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs keys.")
 

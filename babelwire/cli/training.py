@@ -6,15 +6,8 @@ from typing import Any
 
 import click
 
-from babelwire.cli.output import (
-    json_option,
-    open_index,
-    print_json,
-    print_report,
-    print_rows,
-    print_table,
-    progress_bars,
-)
+from babelwire.cli.opening import open_index
+from babelwire.cli.output import json_option, print_json, print_report, print_rows, print_table, progress_bars
 
 pairs_option = click.option(
     "--pairs", type=click.Path(dir_okay=False), help="A pairs file.  [default: indexed articles that share a story]"

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.stats import pearsonr, spearmanr
 
+from reranker.pairs import LEAST_MATCH
+
 Ranking = Sequence[tuple[str, float]]
 """Ids with their scores, best first."""
 Figures = dict[str, Any]
@@ -17,7 +19,6 @@ class Answer:
     """What one reranker returned for one query."""
 
     query: str
-    languages: str
     relevant: frozenset[str]
     ranking: Ranking
 
@@ -52,8 +53,8 @@ def graded_figures(scores: Sequence[float], grades: Sequence[float], threshold: 
     figures: Figures = {"pairs": len(scores)}
     for name, measure in (("pearson", pearsonr), ("spearman", spearmanr)):
         figures[name] = float(measure(scores, grades).statistic) if varies else None
-    judged = [[(score, grade >= 0.5)] for score, grade in zip(scores, grades, strict=True)]
-    return figures | decision_figures(judged, sum(grade >= 0.5 for grade in grades), threshold)
+    judged = [[(score, grade >= LEAST_MATCH)] for score, grade in zip(scores, grades, strict=True)]
+    return figures | decision_figures(judged, sum(grade >= LEAST_MATCH for grade in grades), threshold)
 
 
 def decision_figures(judged: Sequence[Sequence[tuple[float, bool]]], matches: int, threshold: float | None) -> Figures:

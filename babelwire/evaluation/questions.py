@@ -33,7 +33,7 @@ class Question:
     """Called with a reranker's name."""
 
     def answer(self, reranker: str) -> Answer:
-        return Answer(self.id, self.languages, self.relevant, self.ask(reranker))
+        return Answer(self.id, self.relevant, self.ask(reranker))
 
 
 def story_questions(news: "NewsIndex", languages: Sequence[str], candidates: int) -> Iterator[Question]:
@@ -64,18 +64,19 @@ def trec_questions(
 def pair_questions(
     parts: Installation, model: ModelRef, pairs: Sequence[Pair], documents: Sequence[Document], candidates: int
 ) -> Iterator[Question]:
-    """Each first side asks for its partner among the second sides in that language.
+    """Each first side asks for its partner among the second sides in that language, less its own story's.
 
     `documents` holds each pair's two sides in turn.
     """
     pools: dict[str, dict[tuple[str, ...], tuple[str, Document]]] = defaultdict(dict)
-    for number, document in enumerate(documents[1::2], 1):
-        pools[document.lang].setdefault(document.sentences, (f"b{number}", document))
+    members: dict[str, set[str]] = defaultdict(set)
+    for number, (pair, document) in enumerate(zip(pairs, documents[1::2], strict=True), 1):
+        members[pair.story].add(pools[document.lang].setdefault(document.sentences, (f"b{number}", document))[0])
     if max(map(len, pools.values())) < 2:
         raise InvalidInputError("ranking needs at least two pairs whose second sides share a language")
 
-    def ask(query: Document, lang: str, reranker: str) -> Ranking:
-        ids, pool = zip(*pools[lang].values(), strict=True)
+    def ask(query: Document, lang: str, no_rivals: set[str], reranker: str) -> Ranking:
+        ids, pool = zip(*(each for each in pools[lang].values() if each[0] not in no_rivals), strict=True)
         nearest = np.argsort(-parts.rerankers.score("none", model, query, pool))[:candidates]
         scores, _, _ = parts.reranking.scores(reranker, model, query, [pool[at] for at in nearest])
         return [(ids[nearest[at]], float(scores[at])) for at in np.argsort(-scores)]
@@ -83,7 +84,8 @@ def pair_questions(
     for number, (pair, query) in enumerate(zip(pairs, documents[::2], strict=True), 1):
         lang = pair.second.lang
         partner = pools[lang][pair.second.sentences][0]
-        yield Question(f"a{number}", f"{query.lang}-{lang}", frozenset([partner]), partial(ask, query, lang))
+        asking = partial(ask, query, lang, members[pair.story] - {partner})
+        yield Question(f"a{number}", f"{query.lang}-{lang}", frozenset([partner]), asking)
 
 
 def _ranking(find: Callable[..., Hits], candidates: int, reranker: str) -> Ranking:

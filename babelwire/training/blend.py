@@ -61,7 +61,7 @@ def train_blend(
 def _examples(encoder: Encoder, calibration: Calibration, pairs: Sequence[Pair], progress: Progress) -> list[Example]:
     """A match meets rivals from the other pairs. Any other score is learned as it is."""
     documents = encode_pairs(encoder, pairs, progress)
-    stories = [pair.group or f"pair {number}" for number, pair in enumerate(pairs)]
+    stories = [pair.story for pair in pairs]
     rows = list(zip(documents[::2], documents[1::2], stories, pairs, strict=True))
     graded = [graded_example(a, b, pair.score, story, calibration) for a, b, story, pair in rows if pair.score < 1]
     matches = [(a, b, story) for a, b, story, pair in rows if pair.score == 1]

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from babelwire.gate import reciprocal_ranks
+from babelwire.evaluation.reciprocal_ranks import reciprocal_ranks
 from babelwire.installation import Installation
 from babelwire.pairs import load_pairs, sampled
 from embedder.engines.torch_engine import TorchEngine, load_model
@@ -58,7 +58,7 @@ def train_encoder(
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise InvalidInputError(f"{folder} is not empty, and an index may depend on it; name a new folder")
     pairs = [pair for pair in load_pairs(parts.log, pairs_file) if pair.is_match]
-    if (stories := len({pair.group or number for number, pair in enumerate(pairs)})) < _LEAST_STORIES:
+    if (stories := len({pair.story for pair in pairs})) < _LEAST_STORIES:
         raise InvalidInputError(f"training needs matching pairs on at least {_LEAST_STORIES} stories, not {stories}")
     training, held_out = split_pairs(pairs, _HELD_OUT, schedule.seed)
     examples, probes = _chosen(training, limit), _chosen(held_out, _MAX_HELD_OUT)
@@ -88,8 +88,8 @@ def _chosen(pairs: Sequence[Pair], limit: int) -> list[Example]:
 
 
 def _examples(pairs: Sequence[Pair]) -> Iterator[Example]:
-    for number, pair in enumerate(pairs):
-        story, first, second = pair.group or f"pair {number}", pair.first, pair.second
+    for pair in pairs:
+        story, first, second = pair.story, pair.first, pair.second
         if min(len(first.sentences), len(second.sentences)) < _ARTICLE_SENTENCES:
             yield Example(first.opening, second.opening, story, f"{first.lang} {second.lang} text")
             continue

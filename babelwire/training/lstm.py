@@ -18,7 +18,7 @@ from embedder.language import language_code
 from embedder.preparation import Prepared
 from embedder.translation import translator_for
 from indexer.catalog import read_catalog
-from reranker.lstm.history import manifest_path, manifest_paths
+from reranker.lstm.history import RERANKERS, manifest_path, manifest_paths
 from reranker.lstm.model import Model
 from reranker.lstm.recipes import RECIPES, Recipe
 from reranker.lstm.training import TooFewPairsError, train_model
@@ -51,7 +51,7 @@ class TrainedNetwork:
 
 
 def train_bilstm(
-    installation: Installation,
+    parts: Installation,
     pairs_path: str | PathLike[str] | None = None,
     *,
     recipe: str = "contrastive",
@@ -64,7 +64,7 @@ def train_bilstm(
         raise InvalidInputError(f"there is no recipe {recipe[:40]!r}; choose contrastive or paper")
     chosen = _with_epochs(recipe, epochs)
     by_languages: dict[tuple[str, str], list[Pair]] = defaultdict(list)
-    for pair in load_pairs(installation.log, pairs_path):
+    for pair in load_pairs(parts.log, pairs_path):
         first, second = sorted((pair.first, pair.second), key=lambda text: text.lang)
         by_languages[first.lang, second.lang].append(replace(pair, first=first, second=second))
     across = [pairs for (first, second), pairs in by_languages.items() if first != second]
@@ -72,11 +72,11 @@ def train_bilstm(
         raise InvalidInputError("bilstm learns from pairs in two languages, and each of these is in one; give others")
     if within := sum(map(len, by_languages.values())) - sum(map(len, across)):
         log.warning("Left out %d pairs whose two texts are in one language.", within)
-    return _train(installation, "bilstm", sorted(across, key=len, reverse=True), chosen, seed, progress)
+    return _train(parts, "bilstm", sorted(across, key=len, reverse=True), chosen, seed, progress)
 
 
 def train_siamese(
-    installation: Installation,
+    parts: Installation,
     pairs_path: str | PathLike[str] | None = None,
     *,
     epochs: int | None = None,
@@ -84,29 +84,29 @@ def train_siamese(
     progress: Progress = silent,
 ) -> list[TrainedNetwork]:
     """Translates the pairs into the pivot language, and trains that language's model."""
-    chosen, translate = _with_epochs("siamese", epochs), translator_for(installation.settings).translate
-    pairs, translated = load_pairs(installation.log, pairs_path), []
+    chosen, translate = _with_epochs("siamese", epochs), translator_for(parts.settings).translate
+    pairs, translated = load_pairs(parts.log, pairs_path), []
     for pair in pairs:
         translated.append(replace(pair, first=translate(pair.first), second=translate(pair.second)))
         progress("Translating", len(translated), len(pairs))
-    return _train(installation, "siamese", [translated], chosen, seed, progress)
+    return _train(parts, "siamese", [translated], chosen, seed, progress)
 
 
-def word_neighbours(installation: Installation, word: str, lang: str, top: int = 10) -> list[tuple[str, float]]:
+def word_neighbours(parts: Installation, word: str, lang: str, top: int = 10) -> list[tuple[str, float]]:
     """The nearest words by CBOW vector, with their cosines, from the newest model that reads the language."""
-    lang, folder = language_code(lang), installation.settings.models_folder
+    lang, folder = language_code(lang), parts.settings.models_folder
     if top < 1:
         raise InvalidInputError("top must be 1 or more")
-    paths = [path for name in ("bilstm", "siamese") for path in manifest_paths(folder, name)]
+    paths = [path for name in RERANKERS for path in manifest_paths(folder, name)]
     if not (paths := [path for path in paths if lang in path.stem.split("-")]):
         raise ModelError(f"there are no word vectors for {lang}; with pairs in it, run: babelwire train bilstm")
     vectors = Model.load(max(paths, key=lambda path: path.stat().st_mtime_ns)).lexicons[lang].vectors
-    parts = folded_words(word, lang)
+    words = folded_words(word, lang)
     # Out of context the tokenizer may split what it keeps whole in a sentence.
-    if (whole := "".join(parts)) in vectors.rows and (len(parts) == 1 or lang == "ja"):
+    if (whole := "".join(words)) in vectors.rows and (len(words) == 1 or lang == "ja"):
         return vectors.neighbours(whole, top)
-    if len(parts) > 1:
-        raise InvalidInputError(f"{word[:40]!r} is read as several words ({', '.join(parts)[:80]}); give one of them")
+    if len(words) > 1:
+        raise InvalidInputError(f"{word[:40]!r} is read as several words ({', '.join(words)[:80]}); give one of them")
     raise NotFoundError(f"{word[:40]!r} is too rare in the {lang} training text to have a vector")
 
 
@@ -117,15 +117,15 @@ def _with_epochs(name: str, epochs: int | None) -> Recipe:
 
 
 def _train(
-    installation: Installation, reranker: str, sets: list[list[Pair]], recipe: Recipe, seed: int, progress: Progress
+    parts: Installation, reranker: str, sets: list[list[Pair]], recipe: Recipe, seed: int, progress: Progress
 ) -> list[TrainedNetwork]:
     """A model for each set of pairs, the largest first."""
-    torch.set_num_threads(installation.settings.threads)
+    torch.set_num_threads(parts.settings.threads)
 
     @cache
     def vectors_for(lang: str) -> WordVectors:
         paired = (text for pair in chain(*sets) for text in (pair.first, pair.second) if text.lang == lang)
-        corpus = _corpus(chain(paired, _archive(installation, lang)), f"Reading {lang}", progress)
+        corpus = _corpus(chain(paired, _archive(parts, lang)), f"Reading {lang}", progress)
         progress(f"Word vectors for {lang}", 0, 1)
         vectors = train_cbow(corpus, recipe.cbow_epochs, seed)
         progress(f"Word vectors for {lang}", 1, 1)
@@ -141,7 +141,7 @@ def _train(
                 raise
             log.warning("Left out %d pairs in %s-%s: too few.", len(pairs), pairs[0].first.lang, pairs[0].second.lang)
             continue
-        path = manifest_path(installation.settings.models_folder, reranker, *model.lexicons)
+        path = manifest_path(parts.settings.models_folder, reranker, *model.lexicons)
         model.save(path, seed=seed, cpu_seconds=round(time.process_time() - started))
         for length, record in model.records.items():
             kept = record["epochs"][record["kept_epoch"] - 1] if record["epochs"] else {}
@@ -150,9 +150,9 @@ def _train(
     return trained
 
 
-def _archive(installation: Installation, lang: str) -> Iterator[Prepared]:
-    if read_catalog(installation.store):
-        yield from (prepared(article) for article in installation.log.visible_articles() if article.lang == lang)
+def _archive(parts: Installation, lang: str) -> Iterator[Prepared]:
+    if read_catalog(parts.store):
+        yield from (prepared(article) for article in parts.log.visible_articles() if article.lang == lang)
 
 
 def _corpus(texts: Iterator[Prepared], stage: str, progress: Progress) -> list[Sequence[str]]:

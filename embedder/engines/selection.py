@@ -32,7 +32,7 @@ def load_engine(model: ModelRef, choice: str, threads: int) -> Engine:
     if (converted / REFUSAL).exists():
         reason = (converted / REFUSAL).read_text()
         log.warning("%s runs on torch, which is slower, because %s", model.name, reason)
-        return _torch_engine(model, threads, f" (not converted: {reason})")
+        return _torch_engine(model, threads)
 
     from embedder.engines.onnx_engine import OnnxEngine
 
@@ -48,13 +48,13 @@ def _has_gpu() -> bool:
     return torch.cuda.is_available()
 
 
-def _torch_engine(model: ModelRef, threads: int, note: str = "") -> Engine:
+def _torch_engine(model: ModelRef, threads: int) -> Engine:
     import torch
 
     from embedder.engines.torch_engine import TorchEngine, load_model
 
     torch.set_num_threads(threads)
-    return TorchEngine(load_model(verified_folder(model), "cuda" if torch.cuda.is_available() else "cpu"), note)
+    return TorchEngine(load_model(verified_folder(model), "cuda" if torch.cuda.is_available() else "cpu"))
 
 
 def _convert_once(name: str, source: Path, target: Path) -> None:

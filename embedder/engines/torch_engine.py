@@ -35,10 +35,10 @@ def prompts_of(model: SentenceTransformer) -> dict[Role, str]:
 
 
 class TorchEngine:
-    def __init__(self, model: SentenceTransformer, note: str = "") -> None:
+    def __init__(self, model: SentenceTransformer) -> None:
         self.model = model
         self.prompts = prompts_of(model)
-        self.description = f"torch float32 on {model.device.type}{note}"
+        self.description = f"torch float32 on {model.device.type}"
         self.max_tokens = int(min(model.max_seq_length or MAX_TOKENS, MAX_TOKENS))
         self.tokenizer = _plain_tokenizer(model)
         self._lock = threading.Lock()

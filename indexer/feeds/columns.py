@@ -66,7 +66,8 @@ def mapped_item(row: Mapping[str, Any], position: str, options: ReadOptions) -> 
             position, f"there is no title or body among {', '.join(map(str, row))[:200]}; name one with --map"
         )
     day, time = fields.get("published"), by_name.get("time") or by_name.get("時刻")
-    if day and time and str(day).endswith("00:00:00") >= (":" in str(day)):
+    is_bare_day = ":" not in str(day) or str(day).endswith("00:00:00")
+    if day and time and is_bare_day:
         fields["published"] = f"{str(day).removesuffix('00:00:00')} {time}"
     try:
         for field in TIME_FIELDS:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import IO
 
 import httpx
@@ -15,6 +16,8 @@ from wirecore.errors import InvalidInputError, UnavailableError, first_line
 MAX_BYTES = 500_000_000
 SILENCE_SECONDS = 30
 TOTAL_SECONDS = 600
+
+_NO_SECRET = ("if-none-match", "if-modified-since", "user-agent", "accept", "accept-language")
 
 
 class FetchError(UnavailableError):
@@ -34,15 +37,18 @@ class Download:
 @contextmanager
 def fetched(url: str, headers: Mapping[str, str]) -> Iterator[Download]:
     """Credentials come from the URL, a header or ~/.netrc, and do not follow a redirect to another host."""
+    secrets = [name for name in headers if name.lower() not in _NO_SECRET]
     # The readers unpack gzip themselves, behind their guard against bombs.
     headers = {"User-Agent": "babelwire", "Accept-Encoding": "gzip", **headers}
     deadline = time.monotonic() + TOTAL_SECONDS
     with tempfile.SpooledTemporaryFile(8_000_000) as content:
         try:
             auth = None if "@" in url or "authorization" in map(str.lower, headers) else _netrc()
-            with httpx.stream(
-                "GET", url, headers=headers, auth=auth, timeout=SILENCE_SECONDS, follow_redirects=True
-            ) as reply:
+            hook = partial(_keep_at_home, httpx.URL(url), secrets)
+            with (
+                httpx.Client(timeout=SILENCE_SECONDS, follow_redirects=True, event_hooks={"request": [hook]}) as client,
+                client.stream("GET", url, headers=headers, auth=auth) as reply,
+            ):
                 _check_status(reply)
                 for chunk in reply.iter_raw():
                     content.write(chunk)
@@ -57,6 +63,13 @@ def fetched(url: str, headers: Mapping[str, str]) -> Iterator[Download]:
         content.seek(0)
         answers = {"If-None-Match": reply.headers.get("etag"), "If-Modified-Since": reply.headers.get("last-modified")}
         yield Download(content, {name: value for name, value in answers.items() if value}, reply.status_code != 304)
+
+
+def _keep_at_home(home: httpx.URL, secrets: list[str], request: httpx.Request) -> None:
+    """httpx does this for Authorization alone, and feeds name their keys as they like."""
+    if request.url.netloc != home.netloc or request.url.scheme not in (home.scheme, "https"):
+        for name in secrets:
+            request.headers.pop(name, None)
 
 
 def _netrc() -> httpx.Auth | None:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, tzinfo
 from typing import Self, TypedDict, Unpack
 from zoneinfo import ZoneInfo
 
-from wirecore.article import FIELDS
+from wirecore.article import FIELDS, PLAIN_FIELDS
 from wirecore.errors import InvalidInputError
 from wirecore.times import FOREVER, parse_time
 
@@ -41,7 +41,7 @@ class ReadOptions:
         columns = {name.lower(): column for name, column in columns.items()}
         if unknown := columns.keys() - set(FIELDS):
             raise InvalidInputError(
-                f"--map takes FIELD=COLUMN, and {min(unknown)!r} is none of {', '.join(FIELDS[:13])}"
+                f"--map takes FIELD=COLUMN, and {min(unknown)!r} is none of {', '.join(PLAIN_FIELDS)}"
             )
         if (order := (given.get("date_order") or "").lower()) not in ("", "dmy", "mdy"):
             raise InvalidInputError("the date order is dmy or mdy")

@@ -10,6 +10,7 @@ from indexer.feeds.containers import is_beside_the_news, read_stream
 from indexer.feeds.items import Found, Problem
 from indexer.feeds.options import ReadOptions
 from wirecore.errors import BabelwireError
+from wirecore.settings import Settings
 from wirecore.urls import without_credentials
 
 
@@ -21,13 +22,14 @@ def is_archive_index(source: object) -> bool:
     return isinstance(source, str) and source.startswith(("es:", "es+http://", "es+https://"))
 
 
-def read_source(source: str | Path, options: ReadOptions | None = None) -> Found:
+def read_source(source: str | Path, options: ReadOptions | None = None, settings: Settings | None = None) -> Found:
+    """`settings`, or else the environment, name the cluster of es:INDEX."""
     options = options or ReadOptions()
     if source == "-":
         yield from read_stream(sys.stdin.buffer, "standard input", options)
     elif is_url(source) or is_archive_index(source):
         try:
-            yield from _read_remote(str(source), options)
+            yield from _read_remote(str(source), options, settings)
         except BabelwireError as error:
             yield Problem("", str(error), file=without_credentials(str(source)))
     else:
@@ -53,7 +55,7 @@ def files_in(path: Path) -> Iterator[Path]:
             yield from files_in(inner)
 
 
-def _read_remote(address: str, options: ReadOptions) -> Found:
+def _read_remote(address: str, options: ReadOptions, settings: Settings | None) -> Found:
     name = without_credentials(address)
     if is_url(address):
         from indexer.feeds.fetching import fetched
@@ -63,5 +65,5 @@ def _read_remote(address: str, options: ReadOptions) -> Found:
     else:
         from indexer.stores.elastic_archive import archive_documents
 
-        for id, document in archive_documents(address):
+        for id, document in archive_documents(address, settings or Settings.from_environment()):
             yield replace(mapped_item({"_id": id} | document, f"document {id}", options), file=name)

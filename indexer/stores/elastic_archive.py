@@ -12,9 +12,8 @@ from wirecore.errors import InvalidInputError, UnavailableError, first_line
 from wirecore.settings import Settings
 
 
-def archive_documents(address: str) -> Iterator[tuple[str, dict[str, Any]]]:
+def archive_documents(address: str, settings: Settings) -> Iterator[tuple[str, dict[str, Any]]]:
     """es:INDEX is on the configured cluster. es+https://user:password@host:9200/INDEX is on another."""
-    settings = Settings.from_environment()
     if address.startswith("es:"):
         index = address.removeprefix("es:").strip("/")
     else:

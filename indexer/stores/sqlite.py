@@ -16,10 +16,10 @@ from filelock import FileLock
 
 from embedder.document import Document
 from embedder.keywords import index_terms
-from indexer.dispatch import batches
 from indexer.record import Record, Work
 from indexer.stores.base import Entry, Filters, LogSummary, Lookup
 from indexer.stores.vector_table import Block, VectorTable
+from wirecore.batching import batches
 from wirecore.errors import ConfigurationError, NotFoundError, UnavailableError, first_line
 from wirecore.times import now
 

@@ -73,24 +73,31 @@ class Calibration:
     def to_bytes(self) -> bytes:
         return safetensors.save({each.name: getattr(self, each.name).astype(np.float16) for each in fields(self)})
 
+    @property
+    def translation_level(self) -> float:
+        """The cosine of translations once they are centred: the unit of the blend's signals."""
+        return float(self.levels[2])
+
     def language_row(self, lang: str) -> int:
         return _LANGUAGES.get(lang, -1)
 
     def scaled(self, cosines: Floats) -> Floats:
         """Raw cosines on a scale where unrelated sentences are 0 and translations 1."""
-        scaled: Floats = (cosines - self.levels[0]) / (self.levels[1] - self.levels[0])
+        unrelated, translated, *_ = self.levels
+        scaled: Floats = (cosines - unrelated) / (translated - unrelated)
         return scaled
 
     def hubness(self, centred: Floats) -> Floats:
         """How near each vector is to common kinds of news, and so to many queries."""
         nearest = np.partition(centred @ self.topics.T, -_NEAREST_TOPICS, axis=1)[:, -_NEAREST_TOPICS:]
-        hubness: Floats = nearest.mean(axis=1) / self.levels[2]
+        hubness: Floats = nearest.mean(axis=1) / self.translation_level
         return hubness
 
     def news_share(self, centred: Floats) -> Floats:
         """One for a sentence of news, and zero for a cookie notice or a paywall's."""
         likeness = (centred @ self.notices.T).max(axis=1)
-        share: Floats = (1 - (likeness - self.levels[3]) / (_FADE * self.levels[2])).clip(0, 1)
+        *_, suspected = self.levels
+        share: Floats = (1 - (likeness - suspected) / (_FADE * self.translation_level)).clip(0, 1)
         suspects = np.flatnonzero(share < 1)
         share[suspects[(centred[suspects] @ self.look_alikes.T).max(axis=1) > likeness[suspects]]] = 1
         return share

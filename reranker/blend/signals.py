@@ -80,7 +80,7 @@ def _meaning(asked: Texts, found: Texts, calibration: Calibration) -> Signals:
         "leads": pairs[0, found.starts],
     }
     news = found.news_shares * asked.news_shares
-    return {name: values / calibration.levels[2] for name, values in centred.items()} | {
+    return {name: values / calibration.translation_level for name, values in centred.items()} | {
         "raw_article": calibration.scaled(found.raw @ asked.raw[0]) * news,
         "raw_best_sentence": found.highest(calibration.scaled(found.raw_sentences @ asked.raw[0]) * found.news),
         "query_hubness": asked.hubness,

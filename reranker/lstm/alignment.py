@@ -23,7 +23,7 @@ def sentence_pairs(pair: Pair) -> Iterator[Pair]:
         found.insert(0, (first.sentences[:1], second.sentences[:1]))
     for ours, theirs in found:
         sides = Prepared(first.lang, tuple(ours), False), Prepared(second.lang, tuple(theirs), False)
-        yield Pair(*sides, pair.score, pair.group)
+        yield Pair(*sides, pair.score, pair.story)
 
 
 def align(first: Sequence[str], second: Sequence[str]) -> list[tuple[Sequence[str], Sequence[str]]]:

@@ -10,6 +10,7 @@ from torch import Tensor
 from reranker.lstm.networks import Network
 from reranker.lstm.recipes import Recipe
 from reranker.lstm.word_vectors import Words
+from reranker.pairs import LEAST_MATCH
 from wirecore.progress import Progress
 
 _MAX_VALIDATION = 1000
@@ -20,7 +21,7 @@ class Example(NamedTuple):
     first: Words
     second: Words
     label: float
-    group: str
+    story: str
 
 
 def fit(
@@ -42,9 +43,9 @@ def fit(
     for epoch in range(1, recipe.epochs + 1):
         network.train()
         for done, numbers in enumerate(torch.randperm(len(training)).tensor_split(batches), 1):
-            first, second, labels, groups = zip(*(training[number] for number in numbers.tolist()), strict=True)
+            first, second, labels, stories = zip(*(training[number] for number in numbers.tolist()), strict=True)
             loss = network.loss(
-                network.encode(0, first), network.encode(1, second), torch.tensor(labels), _differ(groups)
+                network.encode(0, first), network.encode(1, second), torch.tensor(labels), _differ(stories)
             )
             optimizer.zero_grad()
             loss.backward()
@@ -67,19 +68,19 @@ def fit(
 @torch.no_grad()
 def partner_ranks(network: Network, examples: Sequence[Example]) -> Tensor:
     """Each second side asks for its partner among the first sides of other stories. A tie counts against it."""
-    matches = [example for example in examples if example.label >= 0.5]
+    matches = [example for example in examples if example.label >= LEAST_MATCH]
     matches = matches[:: -(-len(matches) // _MAX_VALIDATION) or 1]
-    if len({example.group for example in matches}) < 2:
+    if len({example.story for example in matches}) < 2:
         return torch.empty(0)
-    first, second, _, groups = zip(*matches, strict=True)
+    first, second, _, stories = zip(*matches, strict=True)
     candidates = network.encode(0, first)
     scores = torch.stack(
         [network.score(candidates, query.expand_as(candidates)) for query in network.encode(1, second)]
     )
-    return 1 + (~(scores < scores.diag()[:, None]) & _differ(groups)).sum(dim=1)
+    return 1 + (~(scores < scores.diag()[:, None]) & _differ(stories)).sum(dim=1)
 
 
-def _differ(groups: Sequence[str]) -> Tensor:
-    numbers = {group: number for number, group in enumerate(groups)}
-    column = torch.tensor([numbers[group] for group in groups])
+def _differ(stories: Sequence[str]) -> Tensor:
+    numbers = {story: number for number, story in enumerate(stories)}
+    column = torch.tensor([numbers[story] for story in stories])
     return column[:, None] != column

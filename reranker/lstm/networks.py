@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from reranker.lstm.towers import HIDDEN, WIDTH, FinalStateTower, Lexicon, PooledTower, sound_table
 from reranker.lstm.word_vectors import Words
+from reranker.pairs import LEAST_MATCH
 
 _TEMPERATURE = 0.07
 _MARGIN = 0.2
@@ -61,7 +62,7 @@ class ContrastiveNetwork(Network):
         misses = -(functional.log_softmax(logits, dim=0).diag() + functional.log_softmax(logits, dim=1).diag())
         # The head meets the hardest negatives, as it will among a search's candidates.
         regression = self._squared_error(first.detach(), second.detach(), labels, unrelated, cosines.detach())
-        return (misses * labels * (labels >= 0.5)).mean() + regression
+        return (misses * labels * (labels >= LEAST_MATCH)).mean() + regression
 
 
 class PaperNetwork(Network):

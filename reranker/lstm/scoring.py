@@ -3,12 +3,12 @@
 import hashlib
 import json
 import threading
-from collections import OrderedDict
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
+from cachetools import LRUCache
 from torch import Tensor
 
 from embedder.preparation import Prepared
@@ -25,8 +25,8 @@ class Scorer:
     """One model with its own cache, so that outputs never outlive the weights that made them. Thread-safe."""
 
     def __init__(self, model: Model, capacity: int = CACHED_OUTPUTS) -> None:
-        self.model, self._capacity = model, capacity
-        self._outputs: OrderedDict[bytes, Tensor] = OrderedDict()
+        self.model = model
+        self._outputs: LRUCache[bytes, Tensor] = LRUCache(capacity)
         self._lock = threading.Lock()
 
     @torch.no_grad()
@@ -56,11 +56,7 @@ class Scorer:
             # A row that was not copied would keep its whole batch alive.
             known.update(zip(read, map(torch.clone, outputs), strict=True))
         with self._lock:
-            for key, output in known.items():
-                self._outputs[key] = output
-                self._outputs.move_to_end(key)
-            while len(self._outputs) > self._capacity:
-                self._outputs.popitem(last=False)
+            self._outputs.update(known)
         return [known.get(key) for key in keys]
 
 

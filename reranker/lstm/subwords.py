@@ -5,24 +5,21 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable
 
-import regex
 from anyascii import anyascii
 
-from embedder.sounds import skeleton
+from embedder.sounds import HAN, NOT_SPELLED_BY_SOUND, skeleton
 from reranker.lstm.word_vectors import Words
 
 SOUND_BUCKETS = 8192
 
 _MAX_PIECES = 40_000
 _MAX_LETTERS = 30
-_HAN = regex.compile(r"\p{Han}")
-_NOT_SOUNDED = regex.compile(r"[\p{Han}\p{Hiragana}]")
 
 
 def pieces(word: str) -> list[str]:
     """Within one language: the word, and its Han characters or its runs of four letters."""
     marked = f"<{word[:_MAX_LETTERS]}>"
-    return [marked, *(_HAN.findall(marked) or (marked[at : at + 4] for at in range(len(marked) - 3) if len(word) > 2))]
+    return [marked, *(HAN.findall(marked) or (marked[at : at + 4] for at in range(len(marked) - 3) if len(word) > 2))]
 
 
 def common_pieces(texts: Iterable[Words]) -> list[str]:
@@ -33,7 +30,7 @@ def common_pieces(texts: Iterable[Words]) -> list[str]:
 
 def sounds(word: str) -> list[int]:
     """Across languages: hashes of a number's digits, or of a word's consonants, which ロンドン and London share."""
-    if _NOT_SOUNDED.search(word):
+    if NOT_SPELLED_BY_SOUND.search(word):
         return []
     latin = anyascii(word[:_MAX_LETTERS]).lower()
     if latin[:1].isdigit():

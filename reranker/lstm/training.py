@@ -15,7 +15,7 @@ from reranker.lstm.recipes import MAX_WORDS, Length, Recipe
 from reranker.lstm.subwords import common_pieces
 from reranker.lstm.towers import Lexicon
 from reranker.lstm.word_vectors import WordVectors, opening_words
-from reranker.pairs import Pair, split_pairs
+from reranker.pairs import LEAST_MATCH, Pair, split_pairs
 from wirecore.errors import InvalidInputError
 from wirecore.progress import Progress
 
@@ -37,7 +37,6 @@ def train_model(
     """Every pair has the same two languages, in alphabetical order."""
     languages = pairs[0].first.lang, pairs[0].second.lang
     # A pair's sentences stay on its side of the split.
-    pairs = [replace(pair, group=pair.group or f"pair {number}") for number, pair in enumerate(pairs)]
     share = min(0.2, max(_VALIDATION_SHARE, _MIN_VALIDATION / len(pairs)))
     training, validation = map(examples_by_length, split_pairs(pairs, share, seed))
     least = max(MIN_PAIRS, _MIN_SHARE_OF_A_LENGTH * sum(map(len, training.values())))
@@ -83,9 +82,9 @@ def examples_by_length(pairs: Iterable[Pair]) -> dict[Length, list[Example]]:
 
 def _example(pair: Pair, length: Length) -> Example:
     first, second = (opening_words(text, MAX_WORDS[length]) for text in (pair.first, pair.second))
-    return Example(first, second, pair.score, pair.group)
+    return Example(first, second, pair.score, pair.story)
 
 
 def _can_teach(examples: Sequence[Example], least: float) -> bool:
-    groups = [example.group for example in examples if example.label >= 0.5]
-    return len(groups) >= least and len(set(groups)) > 1
+    stories = [example.story for example in examples if example.label >= LEAST_MATCH]
+    return len(stories) >= least and len(set(stories)) > 1

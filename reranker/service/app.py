@@ -33,7 +33,7 @@ class _AllowedEncoders(Encoders):
 def make_app(settings: Settings, host: str) -> FastAPI:
     keys = comma_separated(",".join((settings.read_keys, settings.write_keys, settings.reranker_key)))
     access = Access(keys, ())
-    access.check_address(host)
+    access.check_address(host, "BABELWIRE_RERANKER_KEY")
     encoders = _AllowedEncoders(settings)
     rerankers = Rerankers(settings, encoders)
     scorer = TextScorer(settings, encoders, rerankers)

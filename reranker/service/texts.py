@@ -15,7 +15,7 @@ from embedder.preparation import prepare
 from reranker.registry import DEFAULT_RERANKER, Rerankers, reranker_names
 from wirecore.article import MAX_CHARACTERS, storable
 from wirecore.errors import InvalidInputError
-from wirecore.settings import DEFAULT_MODEL, Settings
+from wirecore.settings import Settings
 
 MAX_TOTAL_CHARACTERS = 2_000_000
 
@@ -33,7 +33,7 @@ class TextScorer:
 
     @cached_property
     def model(self) -> ModelRef:
-        return identify_model(self._settings.model or DEFAULT_MODEL)
+        return identify_model(self._settings.model_or_default)
 
     @property
     def encoder(self) -> Encoder:

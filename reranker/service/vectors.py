@@ -29,7 +29,7 @@ class Model(BaseModel):
     fingerprint: str = Field(pattern="^[0-9a-f]{16}$")
 
 
-class Scoring(BaseModel):
+class ScoreRequest(BaseModel):
     reranker: str
     model: Model
     statistics: str = ""
@@ -41,17 +41,19 @@ def router(rerankers: Rerankers) -> APIRouter:
     routes = APIRouter(prefix="/v1/vectors")
 
     @routes.post("/score")
-    def score(request: Scoring) -> list[float | None]:
+    def score(request: ScoreRequest) -> list[float | None]:
         return [None if math.isnan(score) else score for score in _applied(rerankers.score, request).tolist()]
 
     @routes.post("/explain")
-    def explain(request: Scoring) -> list[tuple[Match, ...]]:
+    def explain(request: ScoreRequest) -> list[tuple[Match, ...]]:
         return _applied(rerankers.explain, request)
 
     return routes
 
 
-def _applied(method: Callable[[str, ModelRef, Document, list[Document], bytes], Result], request: Scoring) -> Result:
+def _applied(
+    method: Callable[[str, ModelRef, Document, list[Document], bytes], Result], request: ScoreRequest
+) -> Result:
     try:
         documents = [Document.from_bytes(base64.b64decode(text)) for text in (request.query, *request.candidates)]
         if sum(int(document.sentence_bytes.sum()) for document in documents) > _MAX_TEXT_BYTES:

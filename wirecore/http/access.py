@@ -27,12 +27,11 @@ class Access:
     read_keys: Sequence[str]
     write_keys: Sequence[str]
 
-    def check_address(self, host: str) -> None:
+    def check_address(self, host: str, variables: str) -> None:
         keys = [*self.read_keys, *self.write_keys]
         if not is_loopback(host) and min(map(len, keys), default=0) < _SHORTEST_KEY:
             raise ConfigurationError(
-                f"listening on {host} needs keys of at least {_SHORTEST_KEY} characters; "
-                "set BABELWIRE_READ_KEYS or BABELWIRE_WRITE_KEYS"
+                f"listening on {host} needs keys of at least {_SHORTEST_KEY} characters; set {variables}"
             )
 
     def check(self, headers: Headers, writes: bool) -> None:

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import cast
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
 from babelwire.stories import LEAST_SCORE, EncodedArticle, Stories
 from benchmarks.corpora import Row, graded_pairs, rows, without_labels
@@ -43,6 +44,14 @@ def collapsed(blend: Blend, articles: list[Row], threshold: float) -> list[str]:
     return shares(labels[first] == labels[second], truth[first] == truth[second])
 
 
+def with_shared_texts_as_one_story(articles: list[Row]) -> list[Row]:
+    """wikipedia-itn files one blurb under each of its subjects, and so one event under several stories."""
+    stories, first_seen = DisjointSet(row["story"] for row in articles), {}
+    for row in articles:
+        stories.merge(row["story"], first_seen.setdefault(row["body"], row["story"]))
+    return [row | {"story": stories[row["story"]]} for row in articles]
+
+
 def graded(blend: Blend, split: str, thresholds: list[float]) -> Iterator[list[object]]:
     """A pair is on one story where its grade is below the middle of the scale."""
     first, second, grades = zip(*graded_pairs(split), strict=True)
@@ -63,6 +72,7 @@ def main() -> None:
         sets = {"wmt20-news": rows("wmt20-news"), "its leads": leads, "ALT train": rows("alt-en-ja", split="train")}
     else:
         sets = {name: rows(name) for name in ("ntrex", "wikipedia-itn")}
+        sets["the same, stories that share a blurb as one"] = with_shared_texts_as_one_story(rows("wikipedia-itn"))
     thresholds = [0.5, 0.6, 0.7, 0.8] if tuning else [LEAST_SCORE]
     results = ([name, least, *collapsed(blend, some, least)] for name, some in sets.items() for least in thresholds)
     print_table(["collapse", "Threshold", "Precision", "Recall"], results)

@@ -22,6 +22,8 @@ from indexer.stores.elastic_client import connect
 from tests.servers import ElasticsearchServer, RedisServer, Worker
 from wirecore.batching import batches
 
+_TURN = 160
+
 
 def seconds(action: Callable[[], object]) -> float:
     start = time.perf_counter()
@@ -48,25 +50,31 @@ def partners_first(news: NewsIndex, articles: list[Row]) -> int:
 
 def main(count: int) -> None:
     articles = [without_labels(row) | {"version": 1} for row in rows("alt-en-ja", split="test")[:count]]
-    warm_up = list(map(without_labels, rows("alt-en-ja", split="train")[:16]))
+    warm_up = [without_labels(row) | {"version": 1} for row in rows("alt-en-ja", split="train")[:32]]
     with tempfile.TemporaryDirectory() as folder, ElasticsearchServer() as elasticsearch, RedisServer() as redis:
         settings = replace(elasticsearch.settings(Settings(home=Path(folder))), redis_url=redis.url)
         first, second = Path(folder) / "first.jsonl", Path(folder) / "second.jsonl"
-        for path, content in ((first, articles), (second, map(edited, articles))):
-            path.write_text("\n".join(map(json.dumps, content)))
         with NewsIndex(settings) as news, Worker(settings) as worker, closing(connect(settings)) as client:
 
             def usual(some: list[Row]) -> None:
                 vectors = usual_model().encode(list(map(whole_text, some)), normalize_embeddings=True)
                 usual_index(client, "usual", zip(some, vectors, strict=True))
 
-            news.ingest(warm_up)
-            usual(warm_up)
+            def turn(some: list[Row]) -> list[float]:
+                for path, content in ((first, some), (second, map(edited, some))):
+                    path.write_text("\n".join(map(json.dumps, content)))
+                texts = [prepare(row["title"], row["body"], row["lang"]) for row in some]
+                return [
+                    seconds(lambda: [encode_documents(encoder, batch) for batch in batches(texts, 64)]),
+                    seconds(lambda: news.ingest(first)),
+                    seconds(lambda: news.ingest(second)),
+                    seconds(lambda: usual(list(map(json.loads, first.read_text().splitlines())))),
+                ]
+
             encoder = news.installation.encoders.get(news.installation.live_model())
-            texts = [prepare(row["title"], row["body"], row["lang"]) for row in articles]
-            bare = seconds(lambda: [encode_documents(encoder, batch) for batch in batches(texts, 64)])
-            ours, update = (seconds(lambda path=path: news.ingest(path)) for path in (first, second))
-            theirs = seconds(lambda: usual(list(map(json.loads, first.read_text().splitlines()))))
+            turn(warm_up)
+            # In turns, so that all four meet the same load.
+            bare, ours, update, theirs = map(sum, zip(*map(turn, batches(articles, _TURN)), strict=True))
             memory, firsts = peak_megabytes(worker.process.pid), partners_first(news, articles)
     results = [
         ["Ingest", "the usual recipe and the bulk helper", ours, theirs],
@@ -83,5 +91,5 @@ def main(count: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--articles", type=int, default=400, help="up to 2,000")
+    parser.add_argument("--articles", type=int, default=320, help="up to 2,000")
     main(parser.parse_args().articles)

@@ -113,7 +113,7 @@ class IngestRun:
     def _wait_until(self, left: int) -> None:
         last_change, warned = time.monotonic(), False
         while len(self._waiting) > left:
-            oldest = [self._waiting.popleft() for _ in range(min(len(self._waiting), _ACCEPT_AT_ONCE))]
+            oldest = [self._waiting.popleft() for _ in range(min(len(self._waiting), BATCH_ARTICLES))]
             records = patiently(partial(self._store.read_log, oldest), self._patience).values()
             self._report.quarantined += sum(record.work == "quarantined" for record in records)
             pending = [record.id for record in records if record.work == "pending"]
@@ -133,7 +133,8 @@ class IngestRun:
             if idle > 60 and not warned:
                 log.warning("Still waiting for a worker. Is `babelwire worker` running?")
                 warned = True
-            time.sleep(min(0.1 + idle / 10, 1))
+            # Each look costs the store time that the workers could use, so a long wait looks seldom.
+            time.sleep(min(0.1 + idle / 10 + len(self._waiting) / 100, 2))
         self._show_progress()
 
     def _show_progress(self) -> None:

@@ -112,7 +112,7 @@ class Rebuild:
             if time.monotonic() - last_sent > 2 * self._settings.sweep_seconds or self._dispatcher.is_local:
                 self._send_again(time.monotonic() - last_change)
                 last_sent = time.monotonic()
-            time.sleep(min(0.1 + len(self._queued) / 2000, 1))
+            time.sleep(min(0.1 + len(self._queued) / 200, 1))
 
     def _send_again(self, idle: float) -> None:
         """The queue has lost them, or a worker died. A few go one by one, so that a fatal article is left alone."""

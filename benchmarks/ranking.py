@@ -1,12 +1,13 @@
 """Every ranking task for every reranker, through the product's own search path, beside the usual recipe."""
 
 import argparse
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from babelwire import NewsIndex, Settings
+from babelwire import ModelError, NewsIndex, Settings
 from babelwire.evaluation.metrics import Answer, ranking_figures
 from benchmarks.corpora import graded_pairs, without_labels
 from benchmarks.indices import open_index
@@ -30,7 +31,11 @@ def answers(task: Task, reranker: str) -> Iterator[Answer]:
     for ask in task.asks:
         find = news.similar if ask.id else news.search
         # One more than ten, to see a tie for tenth place.
-        hits = find(ask.id or ask.text, lang=ask.languages, source=task.sources, top=11, reranker=reranker)
+        try:
+            hits = find(ask.id or ask.text, lang=ask.languages, source=task.sources, top=11, reranker=reranker)
+        except ModelError as error:
+            print(f"Counted as a miss: {error}", file=sys.stderr)
+            hits = []
         yield Answer("", ask.relevant, [(hit.id, hit.score) for hit in hits])
 
 

@@ -1,5 +1,6 @@
 """Which language a text is in: the feed's tag, unless the text plainly says otherwise."""
 
+import math
 import re
 import unicodedata
 from collections import Counter
@@ -37,6 +38,8 @@ _ENGLISH_HEAD_START = 3
 # To override a tag in its own script: the letters needed, and the lead in log-likelihood a letter.
 _LETTERS_TO_OVERRIDE = 200
 _UNMISTAKABLE_LEAD = 0.5
+# A lead in log-likelihood that names alone give another language. A real German headline has about 80.
+_DOUBT = 15
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
 _ALIASES = {"jp": "ja", "cn": "zh"}
 
@@ -88,6 +91,14 @@ def identify(text: str, tag: str | None = None) -> str:
     if not declared or declared in _NEVER_LATIN:
         return _detect(sample, script)
     return _unmistakable_rival(sample, declared, letters) or declared
+
+
+def could_be(text: str, lang: str) -> bool:
+    """Whether it may be in this language, whatever was identified. A headline full of names is easily mistaken."""
+    if identify(text, lang) != lang:
+        return False
+    scores = _log_likelihoods(text[:_SAMPLE])
+    return lang in _NEVER_LATIN or max(scores.values()) - scores.get(lang, -math.inf) < _DOUBT
 
 
 def _japanese_or_chinese(sample: str, declared: str | None) -> str:

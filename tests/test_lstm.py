@@ -102,11 +102,17 @@ def test_unsupported_and_wordless_candidates_have_no_score(trained, unseen):
     assert np.isnan(reranker_of(trained).score(unseen[1][0], pool)).tolist() == [True, False, True, True]
 
 
+def test_a_headline_mistaken_for_another_language_is_read_in_the_trained_one(trained, unseen):
+    text = "Santa Ana volcano erupts in El Salvador"
+    mistaken, known = (reranker_of(trained).score(document(lang, text), unseen[1]) for lang in ("es", "en"))
+    assert np.isfinite(known).all() and mistaken.tolist() == known.tolist()
+
+
 def test_a_missing_model_names_its_cure(trained, settings, unseen):
     with pytest.raises(ModelError, match="not trained; run: babelwire train bilstm"):
         reranker_of(settings).score(unseen[1][0], unseen[0])
     with pytest.raises(ModelError, match=r"not for de with en.*babelwire train bilstm --pairs"):
-        reranker_of(trained).score(document("de", "Der Hafen"), unseen[0])
+        reranker_of(trained).score(document("de", "Der Hafen ist seit Mittwoch geschlossen"), unseen[0])
     with pytest.raises(ModelError, match="--lang"):
         reranker_of(trained).score(unseen[0][0], unseen[0])
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from embedder.document import Document
+from embedder.language import could_be
+from embedder.preparation import Prepared
 from embedder.vectors import Floats
 from reranker.base import Context
 from reranker.lstm.history import manifest_path, manifest_paths
@@ -21,15 +23,24 @@ class BiLstmReranker:
 
     def score(self, query: Document, candidates: Sequence[Document]) -> Floats:
         languages = {candidate.lang for candidate in candidates}
-        found = {lang: self._scorers.get(manifest_path(self._folder, "bilstm", query.lang, lang)) for lang in languages}
+        asked = self._as_trained(query.text)
+        found = {lang: self._scorers.get(manifest_path(self._folder, "bilstm", asked.lang, lang)) for lang in languages}
         scorers = {lang: scorer for lang, scorer in found.items() if scorer}
         if candidates and not scorers:
-            raise ModelError(self._why_no_model(query.lang, sorted(languages - {query.lang})))
+            raise ModelError(self._why_no_model(asked.lang, sorted(languages - {asked.lang})))
         scores = np.full(len(candidates), np.nan)
         for lang, scorer in scorers.items():
             places = [place for place, candidate in enumerate(candidates) if candidate.lang == lang]
-            scores[places] = scorer.score(query.text, [candidates[place].text for place in places])
+            scores[places] = scorer.score(asked, [candidates[place].text for place in places])
         return scores
+
+    def _as_trained(self, text: Prepared) -> Prepared:
+        """A query's language is a guess, so one that has no model yields to a plausible one that has."""
+        trained = sorted({lang for path in manifest_paths(self._folder, "bilstm") for lang in path.stem.split("-")})
+        if text.lang in trained:
+            return text
+        lang = next((each for each in trained if could_be(text.opening, each)), text.lang)
+        return Prepared(lang, text.sentences, text.has_title)
 
     def _why_no_model(self, asked: str, others: list[str]) -> str:
         trained = ", ".join(path.stem for path in manifest_paths(self._folder, "bilstm"))

@@ -103,8 +103,8 @@ def test_unsupported_and_wordless_candidates_have_no_score(trained, unseen):
 
 
 def test_a_headline_mistaken_for_another_language_is_read_in_the_trained_one(trained, unseen):
-    text = "Santa Ana volcano erupts in El Salvador"
-    mistaken, known = (reranker_of(trained).score(document(lang, text), unseen[1]) for lang in ("es", "en"))
+    text = "Ferry fares rise in Porto"
+    mistaken, known = (reranker_of(trained).score(document(lang, text), unseen[1]) for lang in ("pt", "en"))
     assert np.isfinite(known).all() and mistaken.tolist() == known.tolist()
 
 

@@ -1,5 +1,6 @@
 """The loop mine, train encoder, reindex on ALT's train split, by the commands that docs/operations.md shows."""
 
+import argparse
 import subprocess
 import sys
 import tempfile
@@ -12,11 +13,11 @@ from benchmarks.memo import remember_vectors
 from tests.servers import environment
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, stories: int) -> None:
     settings = Settings(home=folder)
     remember_vectors()
     with NewsIndex(settings) as news:
-        news.ingest(map(without_labels, rows("alt-en-ja", split="train")))
+        news.ingest(map(without_labels, rows("alt-en-ja", split="train")[: 2 * stories]))
     pairs, model = folder / "pairs.jsonl", folder / "tuned"
 
     def run(*arguments: object, **output: object) -> None:
@@ -33,5 +34,7 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--stories", type=int, default=300, help="up to 888")
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(Path(scratch), parser.parse_args().stories)

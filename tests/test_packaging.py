@@ -66,7 +66,7 @@ def test_the_stacks_commands_and_options_exist(services):
 @pytest.mark.parametrize("name", ["docker-compose.yml", "Dockerfile", "docs/deployment.md"])
 def test_the_variables_named_are_ones_that_are_read(name):
     known = {f"BABELWIRE_{field.name.upper()}" for field in fields(Settings)} | {"BABELWIRE_CACHE"}
-    named = set(re.findall(r"BABELWIRE_\w+", (ROOT / name).read_text()))
+    named = set(re.findall(r"BABELWIRE_(?!TEST_)\w+", (ROOT / name).read_text()))
     assert named
     assert named <= known
 

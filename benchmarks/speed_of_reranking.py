@@ -52,7 +52,7 @@ def smd() -> list[str]:
 def depths() -> Iterator[list[object]]:
     tasks = [task for task in alt_tasks() if task.name in ("headline", "detail")]
     news = open_index("alt")
-    news.ingest(tasks[0].articles)
+    news.ingest(row for row in tasks[0].articles if row["source"] in tasks[0].sources)
     for depth in (10, 20, 50):
         firsts, start = [], time.perf_counter()
         for task in tasks:
@@ -74,7 +74,7 @@ def commands() -> Iterator[list[str]]:
 def main() -> None:
     print_table(["SMD of 50 candidates, ms", "Encoding them and then POT, ms", "Ratio"], [smd()])
     print_table(["`--candidates`", "headline TOP-1", "detail TOP-1", "ms a search"], depths())
-    print_table(["From the shell, on 3,776 articles", "Seconds"], commands())
+    print_table([f"From the shell, on {open_index('alt').status().articles:,} articles", "Seconds"], commands())
 
 
 if __name__ == "__main__":

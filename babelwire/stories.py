@@ -65,8 +65,10 @@ class Stories:
                 scout.document, [self._versions[at].document for at in batch]
             )
             for at, score, overlap in zip(batch, scores, overlaps, strict=True):
-                is_counterpart = self._languages[at] not in languages and self._is_nearest(scout, nearness[at], at)
-                if score >= self._threshold and (overlap >= self._same_text or is_counterpart):
+                is_new_language = self._languages[at] not in languages
+                if score >= self._threshold and (
+                    overlap >= self._same_text or (is_new_language and self._is_nearest(scout, nearness[at], at))
+                ):
                     found.append(at)
                     languages.add(self._languages[at])
                     self.unclaimed.remove(at)

@@ -26,7 +26,7 @@ def assert_holds(news, sent):
     settle(news)
     parts, wanted = news.installation, {each["id"]: each for each in sent}
     assert {each.id: each.version for each in news.export()} == {id: each["version"] for id, each in wanted.items()}
-    live, records = parts.live_generation(), [record for page in parts.log.pages() for record in page]
+    live, records = parts.live_generation(), list(parts.log.records())
     entries = parts.store.read_entries(live.name, [record.id for record in records])
     assert {id for id, entry in entries.items() if entry.document} == set(wanted)
     texts = [prepare(each["title"], each["body"], "en") for each in wanted.values()]

@@ -36,8 +36,8 @@ def train_model(
 ) -> Model:
     """Every pair has the same two languages, in alphabetical order."""
     languages = pairs[0].first.lang, pairs[0].second.lang
-    # A pair's sentences stay on its side of the split.
     share = min(0.2, max(_VALIDATION_SHARE, _MIN_VALIDATION / len(pairs)))
+    # A pair's sentences stay on its side of the split.
     training, validation = map(examples_by_length, split_pairs(pairs, share, seed))
     least = max(MIN_PAIRS, _MIN_SHARE_OF_A_LENGTH * sum(map(len, training.values())))
     lengths = [length for length, examples in training.items() if _can_teach(examples, least)]

@@ -16,10 +16,10 @@ from wirecore.errors import (
 
 if TYPE_CHECKING:
     from babelwire.news_index import NewsIndex
-    from babelwire.reindexing import Switch
-    from babelwire.results import Comparison, Hit, Hits
+    from babelwire.reindex.switching import Switch
+    from babelwire.search.results import Comparison, Hit, Hits
     from babelwire.status import Status
-    from indexer.ingest import IngestReport
+    from indexer.ingest.run import IngestReport
     from reranker.explanation import Match
     from wirecore.article import Article
     from wirecore.settings import Settings
@@ -50,5 +50,5 @@ def __getattr__(name: str) -> Any:
     """Imports on first use, so that the command line starts at once."""
     if name not in __all__:
         raise AttributeError(f"module 'babelwire' has no attribute {name!r}")
-    modules = map(import_module, ("babelwire.results", "babelwire.news_index"))
+    modules = map(import_module, ("babelwire.search.results", "babelwire.news_index"))
     return next(getattr(module, name) for module in modules if hasattr(module, name))

@@ -6,14 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from babelwire.reranking import Reranking
+from babelwire.search.reranking import Reranking
 from embedder.encoder import Encoders
 from embedder.model_files import ModelRef, identify_model
-from indexer.article_log import ArticleLog
-from indexer.catalog import Generation, read_catalog, require_catalog, start_catalog
-from indexer.dispatch import Dispatcher, LocalDispatcher
+from indexer.encoding.dispatch import Dispatcher, LocalDispatcher
+from indexer.encoding.sync import Synchronizer
+from indexer.generations.catalog import Generation, read_catalog, require_catalog, start_catalog
+from indexer.log.article_log import ArticleLog
 from indexer.stores.selection import open_store
-from indexer.sync import Synchronizer
 from reranker.registry import Rerankers
 from wirecore.errors import NotFoundError, UnavailableError
 from wirecore.settings import Settings

@@ -9,26 +9,28 @@ from pathlib import Path
 from threading import Event
 from typing import Any, Self, Unpack
 
-from babelwire import ingestion, mining, reindexing
-from babelwire.ingestion import Given, OnProblem, Source
 from babelwire.installation import Installation
-from babelwire.pairs import prepared
-from babelwire.query import DEFAULT_CANDIDATES, Names, Query, SearchOptions, language_codes, names_in
-from babelwire.reindexing import Switch
-from babelwire.results import Comparison, Hits
-from babelwire.search import Search
+from babelwire.pairs import mining
+from babelwire.pairs.loading import prepared
+from babelwire.reindex import switching as reindexing
+from babelwire.reindex.switching import Switch
+from babelwire.search.query import DEFAULT_CANDIDATES, Names, Query, SearchOptions, language_codes, names_in
+from babelwire.search.results import Comparison, Hits
+from babelwire.search.searcher import Search
 from babelwire.status import Status
 from babelwire.training.trainer import Trainer
 from embedder.document import Document, encode_documents
 from embedder.engines.base import Role
 from embedder.model_files import ModelRef
-from indexer import job
-from indexer.catalog import Generation
-from indexer.dispatch import retry_quarantined
+from indexer.encoding.dispatch import retry_quarantined
 from indexer.feeds.options import ReadKeywords, ReadOptions
-from indexer.ingest import IngestReport
-from indexer.intake import admitted
-from indexer.record import Record
+from indexer.generations import job
+from indexer.generations.catalog import Generation
+from indexer.ingest import ingester as ingestion
+from indexer.ingest.ingester import Given, OnProblem, Source
+from indexer.ingest.intake import admitted
+from indexer.ingest.run import IngestReport
+from indexer.log.record import Record
 from reranker.registry import DEFAULT_RERANKER, checked_name
 from wirecore.article import MAX_CHARACTERS, Article, storable
 from wirecore.batching import batches

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
-from indexer.catalog import Catalog, Generation, read_catalog
-from indexer.job import is_running
+from indexer.generations.catalog import Catalog, Generation, read_catalog
+from indexer.generations.job import is_running
 from indexer.stores.base import Store
 from wirecore.times import iso
 

@@ -8,9 +8,9 @@ from babelwire import NewsIndex
 from benchmarks.corpora import Row, rows, without_labels
 from benchmarks.memo import remembering
 from embedder.document import Document, encode_documents
-from embedder.preparation import prepare
+from embedder.text.preparation import prepare
 from embedder.vectors import to_int8, unit
-from indexer.record import Record
+from indexer.log.record import Record
 from wirecore.article import Article
 from wirecore.batching import batches
 from wirecore.times import now

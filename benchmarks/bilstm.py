@@ -9,7 +9,7 @@ import numpy as np
 from babelwire import NewsIndex, Settings
 from benchmarks.corpora import DATA, WORK, Row, rows, without_labels
 from benchmarks.report import print_table, processor
-from embedder.preparation import prepare
+from embedder.text.preparation import prepare
 from reranker.lstm.history import manifest_path, read_manifest
 from reranker.lstm.model import Model
 from reranker.lstm.scoring import Scorer

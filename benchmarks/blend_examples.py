@@ -7,9 +7,9 @@ from functools import cache
 from benchmarks.corpora import Row, graded_pairs, rows
 from embedder.document import Document, encode_documents
 from embedder.encoder import Encoder
-from embedder.preparation import Prepared, prepare
-from embedder.rarity import rarity
-from embedder.tokens import content_words
+from embedder.text.preparation import Prepared, prepare
+from embedder.words.rarity import rarity
+from embedder.words.tokens import content_words
 from reranker.blend.calibration import Calibration
 from reranker.blend.examples import Example, graded_example, ranking_examples
 

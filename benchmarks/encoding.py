@@ -10,11 +10,11 @@ import torch
 
 from benchmarks.corpora import rows
 from benchmarks.report import processor
-from embedder.cleaning import for_encoding
 from embedder.encoder import Encoders
 from embedder.engines.torch_engine import load_model, prompts_of
 from embedder.model_files import identify_model, verified_folder
-from embedder.preparation import Prepared, prepare
+from embedder.text.cleaning import for_encoding
+from embedder.text.preparation import Prepared, prepare
 from embedder.vectors import Floats, unit
 from wirecore.settings import DEFAULT_MODEL
 

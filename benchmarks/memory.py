@@ -12,9 +12,9 @@ from pathlib import Path
 from babelwire import Settings
 from benchmarks.corpora import DATA
 from benchmarks.report import print_table
-from tests.ledger import article
-from tests.servers import environment
-from tests.tiny_encoder import build_tiny_encoder
+from tests.support.ledger import article
+from tests.support.servers import environment
+from tests.support.tiny_encoder import build_tiny_encoder
 
 
 def peak(settings: Settings, *arguments: object) -> str:

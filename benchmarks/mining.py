@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 
 from babelwire import NewsIndex, Settings
-from babelwire.mining import DEFAULT_MARGIN
+from babelwire.pairs.mining import DEFAULT_MARGIN
 from benchmarks.corpora import WORK, rows, without_labels
 from benchmarks.memo import remember_vectors
 from benchmarks.report import print_table

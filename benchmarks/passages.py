@@ -10,7 +10,7 @@ from benchmarks.report import print_table
 from embedder.document import encode_documents
 from embedder.encoder import Encoders
 from embedder.model_files import identify_model
-from embedder.preparation import prepare
+from embedder.text.preparation import prepare
 from embedder.vectors import unit
 from wirecore.settings import DEFAULT_MODEL, usable_cores
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from babelwire import NewsIndex, Settings
 from benchmarks.corpora import rows, without_labels
 from benchmarks.memo import remember_vectors
-from tests.servers import environment
+from tests.support.servers import environment
 
 
 def main(folder: Path, stories: int) -> None:

@@ -17,9 +17,9 @@ from benchmarks.report import print_table
 from benchmarks.tasks import whole_text
 from benchmarks.usual import usual_index, usual_model
 from embedder.document import encode_documents
-from embedder.preparation import prepare
+from embedder.text.preparation import prepare
 from indexer.stores.elastic_client import connect
-from tests.servers import ElasticsearchServer, RedisServer, Worker
+from tests.support.servers import ElasticsearchServer, RedisServer, Worker
 from wirecore.batching import batches
 
 _TURN = 160

@@ -15,7 +15,7 @@ from benchmarks.report import print_table
 from benchmarks.tasks import alt_tasks
 from benchmarks.usual import usual_model
 from embedder.document import Document
-from tests.servers import environment
+from tests.support.servers import environment
 
 
 def best_seconds(action: Callable[[], object], rounds: int) -> float:

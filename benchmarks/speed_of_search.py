@@ -22,7 +22,7 @@ from benchmarks.report import print_table
 from benchmarks.usual import usual_index, usual_search
 from indexer.stores.base import Filters, Lookup
 from indexer.stores.elastic_client import connect
-from tests.servers import ElasticsearchServer, Service, wait_for
+from tests.support.servers import ElasticsearchServer, Service, wait_for
 
 CLIENTS = (1, 8, 32)
 

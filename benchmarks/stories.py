@@ -8,13 +8,13 @@ from typing import cast
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from babelwire.stories import LEAST_SCORE, EncodedArticle, Stories
+from babelwire.search.collapse import LEAST_SCORE, EncodedArticle, Stories
 from benchmarks.corpora import Row, graded_pairs, rows, without_labels
 from benchmarks.indices import open_index
 from benchmarks.memo import remember_vectors
 from benchmarks.report import print_table
 from embedder.document import encode_documents
-from embedder.preparation import prepare
+from embedder.text.preparation import prepare
 from reranker.blend.scorer import Blend
 from wirecore.article import Article
 

@@ -12,7 +12,7 @@ from benchmarks.corpora import Row, graded_pairs, rows
 from benchmarks.indices import MODELS, open_index
 from benchmarks.memo import remember_vectors
 from benchmarks.report import print_table
-from embedder.preparation import prepare
+from embedder.text.preparation import prepare
 from reranker.lstm.history import manifest_paths
 
 RERANKERS = ("none", "smd", "smd-translated", "wmd", "wmd-translated", "siamese")

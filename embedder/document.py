@@ -9,12 +9,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from embedder.cleaning import for_encoding
 from embedder.encoder import Encoder
 from embedder.engines.base import Role
-from embedder.preparation import Prepared
-from embedder.terms import TERM, Terms, terms_of
+from embedder.text.cleaning import for_encoding
+from embedder.text.preparation import Prepared
 from embedder.vectors import Floats, to_int8, unit
+from embedder.words.terms import TERM, Terms, terms_of
 
 # Elasticsearch allows 10,000 nested objects a document.
 _MAX_PASSAGES = 2000

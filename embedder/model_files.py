@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
-from embedder.preparation import PREPARATION_VERSION
+from embedder.text.preparation import PREPARATION_VERSION
 from wirecore.errors import ModelError, first_line
 from wirecore.files import cache_folder, write_atomically
 

@@ -23,10 +23,10 @@ ENTRY_POINT_GROUP = "babelwire.rerankers"
 _BUILT_IN = {
     "blend": "reranker.blend.scorer:Blend",
     "none": "reranker.nearest:Nearest",
-    "smd": "reranker.smd:SentenceMover",
-    "wmd": "reranker.wmd:WordMover",
-    "smd-translated": "reranker.translated:TranslatedSentenceMover",
-    "wmd-translated": "reranker.translated:TranslatedWordMover",
+    "smd": "reranker.transport.smd:SentenceMover",
+    "wmd": "reranker.transport.wmd:WordMover",
+    "smd-translated": "reranker.transport.translated:TranslatedSentenceMover",
+    "wmd-translated": "reranker.transport.translated:TranslatedWordMover",
     "bilstm": "reranker.lstm.bilstm:BiLstmReranker",
     "siamese": "reranker.lstm.siamese:SiameseReranker",
 }

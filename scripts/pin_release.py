@@ -16,15 +16,15 @@ import torch
 from elasticsearch import Elasticsearch
 from elasticsearch.client import IndicesClient
 from safetensors.numpy import load_file, save_file
+from tests.command import babelwire
+from tests.servers import ElasticsearchServer, Service, drop_indices
+from tests.tiny_encoder import build_tiny_encoder
 
 from babelwire import NewsIndex, Settings
 from reranker.lstm.history import manifest_path
 from reranker.lstm.model import Model
-from tests.command import babelwire
 from tests.promises import release
 from tests.promises.sessions import whole_surface
-from tests.servers import ElasticsearchServer, Service, drop_indices
-from tests.tiny_encoder import build_tiny_encoder
 
 # Each asks for all that passes its filters, so that near ties cannot change which articles are hits.
 SEARCHES = [

@@ -14,7 +14,7 @@ import redis
 from babelwire import NewsIndex
 from benchmarks.corpora import DATA
 from indexer.stores.selection import open_store
-from tests.servers import CannotStartError, ElasticsearchServer, ExternalServer, RedisServer, drop_indices
+from tests.support.servers import CannotStartError, ElasticsearchServer, ExternalServer, RedisServer, drop_indices
 from wirecore.settings import Settings
 
 _KEPT_VARIABLES = ("BABELWIRE_CACHE", "BABELWIRE_DATA", "BABELWIRE_TEST_")
@@ -69,7 +69,7 @@ def redis_server():
 @pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory):
     """A model folder whose similarity is roughly the overlap of tokens."""
-    from tests.tiny_encoder import build_tiny_encoder
+    from tests.support.tiny_encoder import build_tiny_encoder
 
     return build_tiny_encoder(tmp_path_factory.mktemp("models") / "tiny")
 
@@ -77,7 +77,7 @@ def tiny_model(tmp_path_factory):
 @pytest.fixture(scope="session")
 def other_model(tmp_path_factory):
     """As good as `tiny_model`, with other vectors of another size."""
-    from tests.tiny_encoder import build_tiny_encoder
+    from tests.support.tiny_encoder import build_tiny_encoder
 
     return build_tiny_encoder(tmp_path_factory.mktemp("models") / "other", dimensions=64, seed=1)
 

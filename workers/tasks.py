@@ -8,11 +8,11 @@ from functools import cache
 from celery import Celery
 
 from embedder.encoder import Encoders
-from indexer.article_log import ArticleLog
-from indexer.dispatch import LocalDispatcher, sweep
-from indexer.job import report_problem
+from indexer.encoding.dispatch import LocalDispatcher, sweep
+from indexer.encoding.sync import Synchronizer
+from indexer.generations.job import report_problem
+from indexer.log.article_log import ArticleLog
 from indexer.stores.selection import open_store
-from indexer.sync import Synchronizer
 from wirecore.errors import BabelwireError, ModelError, UnavailableError
 from wirecore.settings import Settings
 from workers.app import LONGEST_RETRY_PAUSE, SWEEP_TASK, SYNC_TASK

@@ -11,8 +11,8 @@ from fastapi.staticfiles import StaticFiles
 from babelwire.api import articles, operations, searches
 from babelwire.api.metrics import Metrics, RecentStatus
 from babelwire.news_index import NewsIndex
-from indexer.background import BackgroundEncoder
-from indexer.catalog import read_catalog
+from indexer.encoding.background import BackgroundEncoder
+from indexer.generations.catalog import read_catalog
 from wirecore.http.access import Access
 from wirecore.http.guard import Rule
 from wirecore.http.service import KEYED, make_service

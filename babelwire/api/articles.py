@@ -10,14 +10,14 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 from starlette.datastructures import UploadFile
 
-from babelwire import ingestion
 from babelwire.api.metrics import Metrics, RecentStatus
 from babelwire.news_index import NewsIndex
-from indexer.background import BackgroundEncoder
+from indexer.encoding.background import BackgroundEncoder
 from indexer.feeds.containers import read_stream
 from indexer.feeds.items import Problem
 from indexer.feeds.options import ReadOptions
-from indexer.intake import admitted
+from indexer.ingest import ingester as ingestion
+from indexer.ingest.intake import admitted
 from wirecore.article import Article, storable
 from wirecore.errors import InvalidInputError, NotFoundError
 

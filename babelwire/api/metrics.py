@@ -10,9 +10,9 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from babelwire.news_index import NewsIndex
-from babelwire.results import Hits
+from babelwire.search.results import Hits
 from babelwire.status import Status
-from indexer.ingest import IngestReport
+from indexer.ingest.run import IngestReport
 from wirecore.errors import BabelwireError
 from wirecore.http.service import BUCKETS
 from wirecore.times import now

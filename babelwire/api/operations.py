@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from babelwire.news_index import NewsIndex
 from babelwire.status import Status
-from indexer.job import report_failure_to_start
+from indexer.generations.job import report_failure_to_start
 from indexer.stores.base import Store
 from reranker.registry import reranker_names
 from wirecore.errors import BabelwireError, ConflictError, NotFoundError

@@ -8,9 +8,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from babelwire.api.metrics import Metrics
 from babelwire.news_index import NewsIndex
-from babelwire.query import MAX_CANDIDATES, MAX_TOP
-from babelwire.results import Comparison, Hits
-from indexer.catalog import read_catalog
+from babelwire.search.query import MAX_CANDIDATES, MAX_TOP
+from babelwire.search.results import Comparison, Hits
+from indexer.generations.catalog import read_catalog
 from reranker.explanation import Match
 from reranker.registry import checked_name
 from wirecore.errors import NotFoundError

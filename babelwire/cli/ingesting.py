@@ -74,7 +74,7 @@ def _dry_run(sources: tuple[str, ...], as_json: bool, reading: dict[str, Any]) -
     from indexer.feeds.items import Problem
     from indexer.feeds.options import ReadOptions
     from indexer.feeds.sources import read_source
-    from indexer.intake import admitted
+    from indexer.ingest.intake import admitted
 
     counts, options = Counter(read=0, skipped=0, rejected=0), ReadOptions.from_keywords(**reading)
     for item in admitted(item for source in sources for item in read_source(source, options)):

@@ -10,7 +10,7 @@ from babelwire.cli.output import json_option, print_json, print_report, print_ro
 from wirecore.errors import NotFoundError
 
 if TYPE_CHECKING:
-    from babelwire.reindexing import Switch
+    from babelwire.reindex.switching import Switch
 
 
 @click.command()

@@ -103,7 +103,7 @@ def _match_rows(matches: "tuple[Match, ...]") -> Iterator[tuple[str, str]]:
 
 def _side(news: "NewsIndex", given: str) -> "str | Article | dict[str, str]":
     from indexer.feeds.sources import read_source
-    from indexer.intake import admitted
+    from indexer.ingest.intake import admitted
     from wirecore.article import Article
 
     try:

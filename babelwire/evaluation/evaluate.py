@@ -11,10 +11,10 @@ from babelwire.evaluation.metrics import Answer, Figures, graded_figures, rankin
 from babelwire.evaluation.questions import Question, pair_questions, story_questions, trec_questions
 from babelwire.evaluation.trec import write_runs
 from babelwire.installation import Installation
-from babelwire.pairs import encode_pairs, load_pairs, sampled
-from babelwire.query import DEFAULT_CANDIDATES
+from babelwire.pairs.loading import encode_pairs, load_pairs, sampled
+from babelwire.search.query import DEFAULT_CANDIDATES
+from reranker.labelled import Pair
 from reranker.lstm.history import training_curves
-from reranker.pairs import Pair
 from wirecore.errors import InvalidInputError
 from wirecore.progress import Progress
 from wirecore.settings import Settings

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import pearsonr, spearmanr
 
-from reranker.pairs import LEAST_MATCH
+from reranker.labelled import LEAST_MATCH
 
 Ranking = Sequence[tuple[str, float]]
 """Ids with their scores, best first."""

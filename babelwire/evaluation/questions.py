@@ -12,12 +12,12 @@ import numpy as np
 from babelwire.evaluation.metrics import Answer, Ranking
 from babelwire.evaluation.trec import read_qrels, read_queries
 from babelwire.installation import Installation
-from babelwire.query import MAX_TOP
-from babelwire.results import Hits
+from babelwire.search.query import MAX_TOP
+from babelwire.search.results import Hits
 from embedder.document import Document
-from embedder.language import identify
 from embedder.model_files import ModelRef
-from reranker.pairs import Pair
+from embedder.text.language import identify
+from reranker.labelled import Pair
 from wirecore.errors import InvalidInputError
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from os import PathLike
 import torch
 
 from babelwire.installation import Installation
-from babelwire.pairs import encode_pairs, load_pairs, sampled
+from babelwire.pairs.loading import encode_pairs, load_pairs, sampled
 from embedder.encoder import Encoder
 from reranker.base import Context
 from reranker.blend.calibration import Calibration
@@ -15,7 +15,7 @@ from reranker.blend.examples import Example, graded_example, ranking_examples
 from reranker.blend.fitting import figures, fit
 from reranker.blend.head import trained_path
 from reranker.blend.scorer import Blend
-from reranker.pairs import Pair, split_pairs
+from reranker.labelled import Pair, split_pairs
 from wirecore.errors import InvalidInputError
 from wirecore.progress import Progress
 

@@ -12,13 +12,13 @@ import torch
 
 from babelwire.evaluation.reciprocal_ranks import reciprocal_ranks
 from babelwire.installation import Installation
-from babelwire.pairs import load_pairs, sampled
+from babelwire.pairs.loading import load_pairs, sampled
 from embedder.engines.torch_engine import TorchEngine, load_model
 from embedder.fine_tuning import Example, Schedule, fine_tune
 from embedder.model_files import identify_model, verified_folder
-from embedder.preparation import Prepared
+from embedder.text.preparation import Prepared
 from embedder.vectors import Floats, unit
-from reranker.pairs import Pair, split_pairs
+from reranker.labelled import Pair, split_pairs
 from wirecore.errors import InvalidInputError
 from wirecore.progress import Progress
 from wirecore.times import now

@@ -13,17 +13,17 @@ from os import PathLike
 import torch
 
 from babelwire.installation import Installation
-from babelwire.pairs import load_pairs, prepared
-from embedder.language import language_code
-from embedder.preparation import Prepared
-from embedder.translation import translator_for
-from indexer.catalog import read_catalog
+from babelwire.pairs.loading import load_pairs, prepared
+from embedder.text.language import language_code
+from embedder.text.preparation import Prepared
+from embedder.translation.translators import translator_for
+from indexer.generations.catalog import read_catalog
+from reranker.labelled import Pair
 from reranker.lstm.history import RERANKERS, manifest_path, manifest_paths
 from reranker.lstm.model import Model
 from reranker.lstm.recipes import RECIPES, Recipe
 from reranker.lstm.training import TooFewPairsError, train_model
 from reranker.lstm.word_vectors import WordVectors, folded_words, opening_words, train_cbow
-from reranker.pairs import Pair
 from wirecore.errors import InvalidInputError, ModelError, NotFoundError
 from wirecore.progress import Progress, silent
 

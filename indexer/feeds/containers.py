@@ -90,7 +90,7 @@ def _read_zip(file: IO[bytes], name: str, options: ReadOptions, meter: _Meter, d
         # zipfile gives no more of a member than its stated size.
         meter.check(sum(member.file_size for member in archive.infolist()))
         if "xl/workbook.xml" in archive.namelist():
-            from indexer.feeds.spreadsheet import read_spreadsheet
+            from indexer.feeds.formats.spreadsheet import read_spreadsheet
 
             yield from read_spreadsheet(file, options)
         elif {"[Content_Types].xml", "META-INF/manifest.xml"} & set(archive.namelist()):

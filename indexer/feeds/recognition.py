@@ -4,19 +4,19 @@ import logging
 import re
 from typing import BinaryIO, TextIO
 
-from indexer.feeds import newsml_g2
 from indexer.feeds.decoding import decoded, encoding_of
-from indexer.feeds.delimited import read_delimited, separator_of
+from indexer.feeds.formats import newsml_g2
+from indexer.feeds.formats.delimited import read_delimited, separator_of
+from indexer.feeds.formats.json_items import read_json
+from indexer.feeds.formats.newsml1 import read_newsml1
+from indexer.feeds.formats.nitf import read_nitf
+from indexer.feeds.formats.plain_text import read_plain_text
+from indexer.feeds.formats.rcv import read_rcv
+from indexer.feeds.formats.reuters21578 import is_reuters21578, read_reuters21578
+from indexer.feeds.formats.xml_items import xml_items
 from indexer.feeds.items import Found, Problem, not_text
-from indexer.feeds.json_items import read_json
 from indexer.feeds.markup import name_of
-from indexer.feeds.newsml1 import read_newsml1
-from indexer.feeds.nitf import read_nitf
 from indexer.feeds.options import ReadOptions
-from indexer.feeds.plain_text import read_plain_text
-from indexer.feeds.rcv import read_rcv
-from indexer.feeds.reuters21578 import is_reuters21578, read_reuters21578
-from indexer.feeds.xml_items import xml_items
 
 _XML_READERS = dict.fromkeys(newsml_g2.ELEMENTS, newsml_g2.read_g2)
 _XML_READERS |= {"NewsItem": read_newsml1, "nitf": read_nitf, "newsitem": read_rcv}
@@ -75,7 +75,7 @@ def _read_text(text: TextIO, start: str, name: str, options: ReadOptions) -> Fou
 
 def _read_xml(text: TextIO, root: str, options: ReadOptions) -> Found:
     if root in ("rss", "feed", "RDF"):
-        from indexer.feeds.syndication import read_syndication
+        from indexer.feeds.formats.syndication import read_syndication
 
         yield from read_syndication(text, options)
         return

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from embedder.document import Document
 from embedder.vectors import Floats
-from indexer.record import Record, Work
+from indexer.log.record import Record, Work
 
 
 @dataclass(frozen=True)

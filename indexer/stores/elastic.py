@@ -13,9 +13,9 @@ import numpy as np
 from elasticsearch import BadRequestError
 
 from embedder.document import Document
-from embedder.keywords import index_terms
 from embedder.vectors import Floats, to_int8
-from indexer.record import Record, Work
+from embedder.words.keywords import index_terms
+from indexer.log.record import Record, Work
 from indexer.stores.base import Entry, Filters, LogSummary, Lookup
 from indexer.stores.elastic_client import connect, failure, translated_errors
 from wirecore.errors import NotFoundError

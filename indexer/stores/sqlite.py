@@ -15,8 +15,8 @@ import numpy as np
 from filelock import FileLock
 
 from embedder.document import Document
-from embedder.keywords import index_terms
-from indexer.record import Record, Work
+from embedder.words.keywords import index_terms
+from indexer.log.record import Record, Work
 from indexer.stores.base import Entry, Filters, LogSummary, Lookup
 from indexer.stores.vector_table import Block, VectorTable
 from wirecore.batching import batches

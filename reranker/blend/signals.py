@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from embedder.document import Document
-from embedder.preparation import Prepared
+from embedder.text.preparation import Prepared
 from embedder.vectors import Floats
 from reranker.blend.calibration import Calibration
 from reranker.blend.texts import Texts

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from embedder.preparation import Prepared
-from reranker.pairs import Pair
+from embedder.text.preparation import Prepared
+from reranker.labelled import Pair
 
 # How many sentences of each side one step takes, and what that step costs.
 _STEPS = {(1, 1): 0.0, (1, 2): 2.5, (2, 1): 2.5, (1, 3): 5.0, (3, 1): 5.0, (1, 0): 7.0, (0, 1): 7.0}

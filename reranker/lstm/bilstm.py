@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from embedder.document import Document
-from embedder.language import could_be
-from embedder.preparation import Prepared
+from embedder.text.language import could_be
+from embedder.text.preparation import Prepared
 from embedder.vectors import Floats
 from reranker.base import Context
 from reranker.lstm.history import manifest_path, manifest_paths

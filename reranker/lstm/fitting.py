@@ -7,10 +7,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from reranker.labelled import LEAST_MATCH
 from reranker.lstm.networks import Network
 from reranker.lstm.recipes import Recipe
 from reranker.lstm.word_vectors import Words
-from reranker.pairs import LEAST_MATCH
 from wirecore.progress import Progress
 
 _MAX_VALIDATION = 1000

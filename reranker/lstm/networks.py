@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from reranker.labelled import LEAST_MATCH
 from reranker.lstm.towers import HIDDEN, WIDTH, FinalStateTower, Lexicon, PooledTower, sound_table
 from reranker.lstm.word_vectors import Words
-from reranker.pairs import LEAST_MATCH
 
 _TEMPERATURE = 0.07
 _MARGIN = 0.2

@@ -11,7 +11,7 @@ import torch
 from cachetools import LRUCache
 from torch import Tensor
 
-from embedder.preparation import Prepared
+from embedder.text.preparation import Prepared
 from embedder.vectors import Floats
 from reranker.lstm.model import Model
 from reranker.lstm.recipes import MAX_WORDS, Length

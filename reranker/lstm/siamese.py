@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from embedder.document import Document
-from embedder.translation import translator_for
+from embedder.translation.translators import translator_for
 from embedder.vectors import Floats
 from reranker.base import Context
 from reranker.lstm.history import manifest_path
 from reranker.lstm.scoring import Scorers
-from reranker.translated import opening_sentences
+from reranker.transport.translated import opening_sentences
 from wirecore.errors import ModelError
 
 

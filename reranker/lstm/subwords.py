@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from anyascii import anyascii
 
-from embedder.sounds import HAN, NOT_SPELLED_BY_SOUND, skeleton
+from embedder.words.sounds import HAN, NOT_SPELLED_BY_SOUND, skeleton
 from reranker.lstm.word_vectors import Words
 
 SOUND_BUCKETS = 8192

@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 
+from reranker.labelled import LEAST_MATCH, Pair, split_pairs
 from reranker.lstm.alignment import sentence_pairs
 from reranker.lstm.fitting import Example, fit
 from reranker.lstm.model import Model
@@ -15,7 +16,6 @@ from reranker.lstm.recipes import MAX_WORDS, Length, Recipe
 from reranker.lstm.subwords import common_pieces
 from reranker.lstm.towers import Lexicon
 from reranker.lstm.word_vectors import WordVectors, opening_words
-from reranker.pairs import LEAST_MATCH, Pair, split_pairs
 from wirecore.errors import InvalidInputError
 from wirecore.progress import Progress
 

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from embedder.preparation import Prepared
-from embedder.tokens import words
+from embedder.text.preparation import Prepared
 from embedder.vectors import Floats, unit
+from embedder.words.tokens import words
 
 DIMENSIONS = 200
 

@@ -11,7 +11,7 @@ from cachetools import LRUCache
 from embedder.document import Document, encode_documents
 from embedder.encoder import Encoder, Encoders
 from embedder.model_files import ModelRef, identify_model
-from embedder.preparation import prepare
+from embedder.text.preparation import prepare
 from reranker.registry import DEFAULT_RERANKER, Rerankers, reranker_names
 from wirecore.article import MAX_CHARACTERS, storable
 from wirecore.errors import InvalidInputError

@@ -13,7 +13,7 @@ from elasticsearch import Elasticsearch
 
 from babelwire import Settings
 from tests.promises.release import ANSWERS, ARCHIVE
-from tests.servers import drop_indices
+from tests.support.servers import drop_indices
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ import pytest
 from tests.promises.release import SURFACE
 from tests.promises.sessions import whole_surface
 from tests.promises.surface import breaks, signature_part
-from tests.servers import Service
+from tests.support.servers import Service
 
 RELEASED = json.loads(SURFACE.read_text())
 

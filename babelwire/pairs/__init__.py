@@ -1,0 +1,1 @@
+"""Texts that belong together: read from files and stories, or mined from the index."""

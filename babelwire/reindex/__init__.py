@@ -1,0 +1,1 @@
+"""Changing the encoder: build, judge, switch, and go back."""

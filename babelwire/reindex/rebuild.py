@@ -1,0 +1,138 @@
+"""Brings one generation level with the log while the log keeps changing, and makes it live."""
+
+import logging
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import TypeVar
+
+from indexer.encoding.dispatch import Dispatcher
+from indexer.generations.job import Lease
+from indexer.log.record import Record
+from indexer.stores.base import Store
+from wirecore.batching import BATCH_ARTICLES, batches
+from wirecore.errors import ModelError, NotFoundError, UnavailableError
+from wirecore.progress import Progress
+from wirecore.retry import patiently
+from wirecore.settings import Settings
+
+Result = TypeVar("Result")
+
+_PAGE = 500
+# Enough for a hundred workers, and little to send again.
+_MAX_QUEUED = 200 * BATCH_ARTICLES
+
+log = logging.getLogger("babelwire")
+
+
+class Rebuild:
+    def __init__(
+        self, store: Store, dispatcher: Dispatcher, lease: Lease, settings: Settings, progress: Progress
+    ) -> None:
+        self._store, self._dispatcher, self._lease, self._settings = store, dispatcher, lease, settings
+        self._progress, self._name = progress, lease.target.name
+        self._queued: dict[str, int] = {}
+        self._warned: str | None = None
+        self.written = 0
+        self._patiently(partial(store.create_generation, self._name, lease.target.dimensions))
+
+    def build_sample(self, records: Sequence[Record]) -> None:
+        self._pass("Sampling", batches(records, _PAGE), 0, len(records))
+
+    def build_and_switch(self) -> None:
+        """Whatever is accepted once the mirror is set reaches this generation by itself.
+
+        So a comparison of the whole log that starts after that moment leaves nothing out.
+        """
+        job = self._lease.job
+        self._patiently(self._store.refresh)
+        total = sum(self._patiently(self._store.summarize_log).by_work.values())
+        self._pass("Building", self.pages(job.after), job.built, total, is_resumable=True)
+        self._lease.start_mirroring()
+        self._pass("Comparing with the log", self.pages(""), 0, total)
+        self._patiently(partial(self._store.refresh, self._name))
+        self._lease.switch()
+
+    def pages(self, after: str) -> Iterator[list[Record]]:
+        self._patiently(self._store.refresh)
+        while page := self._patiently(partial(self._store.scan_log, after, _PAGE)):
+            yield page
+            after = page[-1].id
+
+    def _pass(
+        self, stage: str, pages: Iterable[list[Record]], seen: int, total: int, is_resumable: bool = False
+    ) -> None:
+        """Returns once the generation has been seen to hold every revision in these pages, or a later one."""
+        start, done_at_start = time.monotonic(), seen
+        page_ends: list[tuple[str, int]] = []
+        unsent: list[list[str]] = []
+
+        def report() -> None:
+            done = seen - len(self._queued) - sum(map(len, unsent))
+            pace = (time.monotonic() - start) / (done - done_at_start) if done > done_at_start else None
+            most = max(total, seen)
+            noted: dict[str, object] = {"stage": stage, "done": done, "total": most}
+            noted["seconds_left"] = pace and round(pace * (most - done))
+            oldest = next(iter(self._queued), unsent[0][0] if unsent else None)
+            while page_ends and (oldest is None or page_ends[0][0] < oldest):
+                noted["after"], noted["built"] = page_ends.pop(0)
+            self._lease.note(**noted)
+            self._progress(stage, done, most)
+
+        for page in pages:
+            revisions = self._behind({record.id: record.revision for record in page if record.work != "quarantined"})
+            seen, unsent = seen + len(page), list(batches(revisions))
+            page_ends += [(page[-1].id, seen)] * is_resumable
+            report()
+            while unsent:
+                ids = unsent.pop(0)
+                self._queued |= {id: revisions[id] for id in ids}
+                self._submit(ids)
+                self._wait_until(0 if self._dispatcher.is_local else _MAX_QUEUED, report)
+        self._wait_until(0, report)
+
+    def _behind(self, revisions: dict[str, int]) -> dict[str, int]:
+        try:
+            entries = self._patiently(partial(self._store.read_entries, self._name, list(revisions), documents=False))
+        except NotFoundError:
+            # Says that the job was cancelled, if that is why.
+            self._lease.note()
+            raise
+        return {id: wanted for id, wanted in revisions.items() if id not in entries or entries[id].revision < wanted}
+
+    def _wait_until(self, left: int, report: Callable[[], None]) -> None:
+        last_change = last_sent = time.monotonic()
+        while len(self._queued) > left:
+            before, self._queued = len(self._queued), self._behind(self._queued)
+            self.written += before - len(self._queued)
+            report()
+            if len(self._queued) < before:
+                last_change = last_sent = time.monotonic()
+                continue
+            if time.monotonic() - last_sent > 2 * self._settings.sweep_seconds or self._dispatcher.is_local:
+                self._send_again(time.monotonic() - last_change)
+                last_sent = time.monotonic()
+            time.sleep(min(0.1 + len(self._queued) / 200, 1))
+
+    def _send_again(self, idle: float) -> None:
+        """The queue has lost them, or a worker died. A few go one by one, so that a fatal article is left alone."""
+        problem = self._lease.job.problem
+        if problem and problem == self._warned:
+            raise ModelError(f"{problem}. Then run this again to resume")
+        if idle > self._settings.patience_seconds:
+            raise UnavailableError(
+                f"no worker has encoded {next(iter(self._queued))} and {len(self._queued) - 1} more; "
+                "start `babelwire worker` or read its log, then run this again to resume"
+            )
+        log.warning("%s", problem or f"No progress on {len(self._queued)} articles. Is `babelwire worker` running?")
+        self._warned = problem
+        records = self._patiently(partial(self._store.read_log, list(self._queued)))
+        self._queued = {id: wanted for id, wanted in self._queued.items() if records[id].work != "quarantined"}
+        for ids in batches(self._queued, 1 if len(self._queued) <= 4 * BATCH_ARTICLES else BATCH_ARTICLES):
+            self._submit(ids)
+
+    def _submit(self, ids: Sequence[str]) -> None:
+        self._patiently(partial(self._dispatcher.submit, ids, self._name))
+
+    def _patiently(self, action: Callable[[], Result]) -> Result:
+        return patiently(action, self._settings.patience_seconds)

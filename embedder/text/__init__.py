@@ -1,0 +1,1 @@
+"""From a story as it was sent to its language and sentences."""

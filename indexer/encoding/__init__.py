@@ -1,0 +1,1 @@
+"""From the article log to a generation's vectors."""

@@ -1,0 +1,113 @@
+"""The one operation that writes generations: make them agree with the log for these ids."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+
+from embedder.document import encode_documents
+from embedder.encoder import Encoders
+from embedder.text.preparation import prepare
+from indexer.generations.catalog import Catalog, Generation, require_catalog
+from indexer.log.article_log import ArticleLog
+from indexer.log.record import Record
+from indexer.stores.base import Store
+from wirecore.errors import ConfigurationError, ModelError, NotFoundError, UnavailableError, first_line
+from wirecore.times import now
+
+MAX_ATTEMPTS = 4
+
+# These would stop any article, so none takes the blame.
+_NOT_THE_ARTICLES_FAULT = (UnavailableError, ConfigurationError, ModelError, NotFoundError, KeyboardInterrupt)
+
+log = logging.getLogger("babelwire")
+
+
+class Synchronizer:
+    """Idempotent, and safe to run for the same ids in several processes."""
+
+    def __init__(self, store: Store, encoders: Encoders) -> None:
+        self._store = store
+        self._log = ArticleLog(store)
+        self._encoders = encoders
+
+    def sync_live(self, ids: Sequence[str]) -> None:
+        """An article that was there when a process died goes alone, so a bad one is found out."""
+        pending = self._pending(ids)
+        if fresh := [record for record in pending if not record.attempts]:
+            self._attempt(fresh)
+        for suspect in (record for record in pending if record.attempts):
+            for record in self._pending([suspect.id]):
+                if record.attempts < MAX_ATTEMPTS:
+                    self._attempt([record])
+                else:
+                    self.quarantine(record, f"the process died {record.attempts} times while encoding it")
+
+    def sync_generation(self, name: str, ids: Sequence[str]) -> None:
+        """Does nothing for a generation that has been dropped meanwhile."""
+        if generation := require_catalog(self._store).generations.get(name):
+            with suppress(NotFoundError):
+                self._write(generation, list(self._store.read_log(ids).values()))
+
+    def quarantine(self, record: Record, reason: str) -> None:
+        log.warning("%s is quarantined: %s", record.id, reason)
+        self._log.mark([record], work="quarantined", error=reason)
+
+    def _pending(self, ids: Sequence[str]) -> list[Record]:
+        return [record for record in self._store.read_log(ids).values() if record.work == "pending"]
+
+    def _attempt(self, records: list[Record]) -> None:
+        # Read after the records: a generation that is missing here is later compared with them.
+        catalog = require_catalog(self._store)
+        if any(record.is_indexable for record in records):
+            for generation in catalog.written:
+                self._encoders.get(generation.model)
+        # Counted before the work, because a crash cannot count itself.
+        attempts = records[0].attempts
+        self._log.mark(records, attempts=attempts + 1, started=now())
+        try:
+            self._write_everywhere(catalog, records)
+        except _NOT_THE_ARTICLES_FAULT:
+            with suppress(UnavailableError):
+                self._log.mark(records, attempts=attempts, started=None)
+            raise
+        except Exception as error:  # Whatever one article causes must not hold back the rest.
+            if len(records) == 1:
+                self.quarantine(records[0], first_line(error))
+            else:
+                self.sync_live([record.id for record in records])
+        else:
+            self._log.mark(records, work="done", attempts=0, started=None, error=None)
+
+    def _write_everywhere(self, catalog: Catalog, records: Sequence[Record]) -> None:
+        try:
+            for generation in catalog.written:
+                self._write(generation, records)
+        except NotFoundError:
+            # A cancel or a prune has dropped it meanwhile.
+            if (current := require_catalog(self._store)).written == catalog.written:
+                raise
+            self._write_everywhere(current, records)
+        # Withdrawn text leaves the other generations at once too, since that needs no encoder.
+        if tombstones := [(record, None) for record in records if not record.is_indexable]:
+            for name in catalog.generations.keys() - {catalog.active, catalog.mirror}:
+                with suppress(NotFoundError):
+                    self._store.write_entries(name, tombstones)
+
+    def _write(self, generation: Generation, records: Sequence[Record]) -> None:
+        entries = self._store.read_entries(generation.name, [record.id for record in records])
+        behind = [
+            record for record in records if record.id not in entries or entries[record.id].revision < record.revision
+        ]
+        texts = {
+            record.id: text
+            for record in behind
+            if record.is_indexable
+            and (text := prepare(record.article.title, record.article.body, record.article.lang)).sentences
+        }
+        documents = {}
+        if texts:
+            earlier = [entry.document for entry in entries.values() if entry.document]
+            encoded = encode_documents(self._encoders.get(generation.model), list(texts.values()), earlier=earlier)
+            documents = dict(zip(texts, encoded, strict=True))
+        if behind:
+            self._store.write_entries(generation.name, [(record, documents.get(record.id)) for record in behind])

@@ -1,0 +1,20 @@
+"""The Reuters corpora RCV1 and RCV2."""
+
+from indexer.feeds.formats.xml_items import XML_LANG, all_at, value_at
+from indexer.feeds.items import Found, wire_item
+from indexer.feeds.markup import Element, paragraphs
+from indexer.feeds.options import ReadOptions
+
+
+def read_rcv(item: Element, position: str, options: ReadOptions) -> Found:
+    yield wire_item(
+        position,
+        id=item.get("itemid"),
+        # Each language's corpus counts from its own start.
+        scope=f"rcv-{item.get(XML_LANG, '')}",
+        title=value_at(item, "headline", "title"),
+        body="\n\n".join(map(paragraphs, all_at(item, "text"))),
+        lang=item.get(XML_LANG),
+        published=options.time(item.get("date")),
+        source="Reuters",
+    )

@@ -1,0 +1,1 @@
+"""Which encoders' indices exist, and which one is live."""

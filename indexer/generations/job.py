@@ -1,0 +1,151 @@
+"""The right to reindex, which one process holds at a time, and the switch that ends it."""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Self
+
+from indexer.generations.catalog import Catalog, Generation, Job, finish_dropping, require_catalog, update_catalog
+from indexer.stores.base import Store
+from wirecore.errors import BabelwireError, ConflictError, first_line
+from wirecore.retry import patiently
+
+HEARTBEAT_SECONDS = 1.0
+# Taking over too early is safe: the first owner can no longer write the job.
+DEAD_SECONDS = 8.0
+
+
+def is_running(job: Job) -> bool:
+    return job.owner is not None and time.time() - job.heartbeat < DEAD_SECONDS
+
+
+def cancel(store: Store) -> bool:
+    """False where there was nothing to cancel. The owner stops at its next step."""
+    if had_job := require_catalog(store).job is not None:
+        update_catalog(store, lambda catalog: _abandoned(catalog, "cancelled"))
+    finish_dropping(store)
+    return had_job
+
+
+def report_problem(store: Store, generation: str, problem: str) -> None:
+    """How a worker tells the owner."""
+
+    def noted(catalog: Catalog) -> Catalog:
+        job = catalog.job
+        return replace(catalog, job=replace(job, problem=problem)) if job and job.generation == generation else catalog
+
+    update_catalog(store, noted)
+
+
+def report_failure_to_start(store: Store, problem: str) -> None:
+    update_catalog(store, lambda catalog: replace(catalog, last_outcome=f"failed: {problem}"))
+
+
+def _abandoned(catalog: Catalog, outcome: str) -> Catalog:
+    if not (job := catalog.job):
+        return catalog
+    return replace(catalog.without([job.generation] * job.is_new), job=None, mirror=None, last_outcome=outcome)
+
+
+class Lease:
+    """A context manager. Leaving it before `switch` or `abandon` keeps the job, to be resumed."""
+
+    def __init__(self, store: Store, target: Generation, patience: float) -> None:
+        self._store, self._patience, self._owner = store, patience, secrets.token_hex(8)
+        self._progress: dict[str, Any] = {}
+        self._silent_since: float | None = None
+        self._left = threading.Event()
+        self._heart = threading.Thread(target=self._keep_beating, daemon=True)
+        self.target = target
+
+    def __enter__(self) -> Self:
+        self._wait_for_silence()
+        claimed = update_catalog(self._store, self._claimed)
+        self.job = self._own_job(claimed)
+        self.target = claimed.generations[self.job.generation]
+        self._heart.start()
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._left.set()
+        self._heart.join()
+        with suppress(BabelwireError):
+            problem = first_line(error) if isinstance(error, Exception) else None
+            update_catalog(self._store, self._changing(owner=None, problem=problem))
+
+    def note(self, **progress: Any) -> None:
+        """Written with the next heartbeat. Raises ConflictError once the job has been cancelled."""
+        self._progress = self._progress | progress
+        self.job = self._own_job(patiently(lambda: require_catalog(self._store), self._patience))
+
+    def start_mirroring(self) -> None:
+        self._update(lambda catalog: replace(catalog, mirror=self.target.name))
+
+    def switch(self) -> None:
+        name = self.target.name
+        outcome = f"switched to {name}, {self.target.model.name}"
+        try:
+            self._update(
+                lambda old: replace(old, active=name, previous=old.active, mirror=None, job=None, last_outcome=outcome)
+            )
+        except ConflictError:
+            # A write whose answer was lost has still switched.
+            if require_catalog(self._store).active != name:
+                raise
+
+    def abandon(self, outcome: str) -> None:
+        self._update(lambda catalog: _abandoned(catalog, outcome))
+        finish_dropping(self._store)
+
+    def _wait_for_silence(self) -> None:
+        """A killed owner looks alive until its heartbeat fails to come."""
+        first, deadline = require_catalog(self._store).job, time.monotonic() + DEAD_SECONDS
+        while first and (job := require_catalog(self._store).job) and is_running(job):
+            if job.heartbeat != first.heartbeat:
+                raise _already_running()
+            if time.monotonic() > deadline:
+                break
+            time.sleep(HEARTBEAT_SECONDS / 5)
+        self._silent_since = first.heartbeat if first else None
+
+    def _claimed(self, catalog: Catalog) -> Catalog:
+        job, target = catalog.job, self.target
+        if job and job.owner and job.heartbeat != self._silent_since:
+            raise _already_running()
+        if job and (unfinished := catalog.generations[job.generation].model).fingerprint != target.model.fingerprint:
+            raise ConflictError(
+                f"the change to {unfinished.name} is unfinished; run it again, or: babelwire reindex --cancel"
+            )
+        if not job:
+            if target.name == catalog.active or target.name in catalog.dropping:
+                raise ConflictError("the generations have just changed; look at them, and try again")
+            job = Job(target.name, is_new=target.name not in catalog.generations)
+            catalog = replace(catalog, generations=catalog.generations | {target.name: target})
+        return replace(catalog, job=replace(job, owner=self._owner, heartbeat=time.time(), problem=None))
+
+    def _own_job(self, catalog: Catalog) -> Job:
+        if not catalog.job or catalog.job.owner != self._owner:
+            raise ConflictError("this run was cancelled, or another has taken it over")
+        return catalog.job
+
+    def _changing(self, **changes: Any) -> Callable[[Catalog], Catalog]:
+        return lambda catalog: replace(catalog, job=replace(self._own_job(catalog), **self._progress | changes))
+
+    def _update(self, change: Callable[[Catalog], Catalog]) -> None:
+        def if_still_owner(catalog: Catalog) -> Catalog:
+            self._own_job(catalog)
+            return change(catalog)
+
+        patiently(lambda: update_catalog(self._store, if_still_owner), self._patience)
+
+    def _keep_beating(self) -> None:
+        while not self._left.wait(HEARTBEAT_SECONDS):
+            with suppress(BabelwireError):
+                update_catalog(self._store, self._changing(heartbeat=time.time()))
+
+
+def _already_running() -> ConflictError:
+    return ConflictError("a reindex or rollback is running; wait for it, or run: babelwire reindex --cancel")

@@ -1,0 +1,146 @@
+"""One run of ingestion: accept, dispatch, and wait until searchable."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from indexer.encoding.dispatch import Dispatcher
+from indexer.feeds.items import Problem
+from indexer.generations.catalog import read_catalog
+from indexer.log.article_log import ArticleLog
+from indexer.stores.base import Store
+from wirecore.article import Article
+from wirecore.batching import BATCH_ARTICLES, batches
+from wirecore.errors import UnavailableError
+from wirecore.progress import Progress, silent
+from wirecore.retry import patiently
+
+_KEPT_PROBLEMS = 1000
+_MAX_WAITING = 5000
+_ACCEPT_AT_ONCE = 4 * BATCH_ARTICLES
+
+log = logging.getLogger("babelwire")
+
+
+@dataclass
+class IngestReport:
+    """Each item counts once, as new, updated, unchanged, withdrawn, skipped or rejected."""
+
+    new: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    withdrawn: int = 0
+    skipped: int = 0
+    rejected: int = 0
+    quarantined: int = 0
+    """Of the accepted ones: stored, but they could not be encoded."""
+    problems: list[Problem] = field(default_factory=list)
+    """The first thousand."""
+
+    def add(self, outcome: str) -> None:
+        setattr(self, outcome, getattr(self, outcome) + 1)
+
+    def add_problem(self, problem: Problem) -> None:
+        self.add(problem.outcome)
+        if len(self.problems) < _KEPT_PROBLEMS:
+            self.problems.append(problem)
+
+    def include(self, other: "IngestReport") -> None:
+        vars(self).update({name: getattr(self, name) + count for name, count in other.counts().items()})
+        self.problems = (self.problems + other.problems)[:_KEPT_PROBLEMS]
+
+    def counts(self) -> dict[str, int]:
+        return {name: count for name, count in vars(self).items() if name != "problems"}
+
+
+class IngestRun:
+    def __init__(
+        self,
+        store: Store,
+        dispatcher: Dispatcher,
+        patience: float,
+        progress: Progress = silent,
+        on_problem: Callable[[Problem], None] | None = None,
+    ) -> None:
+        self._store, self._log, self._dispatcher = store, ArticleLog(store), dispatcher
+        self._patience, self._progress, self._on_problem = patience, progress, on_problem
+        self._report = IngestReport()
+        self._waiting: deque[str] = deque()
+        self._read = 0
+        self._total: int | None = None
+        self._queue_is_down = False
+
+    def run(self, items: Iterable[Article | Problem], wait: bool) -> IngestReport:
+        for batch in batches(items, _ACCEPT_AT_ONCE):
+            for ids in batches(self._accept(batch)):
+                self._submit(ids, wait)
+                if wait:
+                    self._waiting += ids
+            self._read += len(batch)
+            self._wait_until(0 if self._dispatcher.is_local else _MAX_WAITING)
+        self._total = self._read
+        self._wait_until(0)
+        if wait:
+            patiently(self._refresh, self._patience)
+        return self._report
+
+    def _accept(self, batch: Sequence[Article | Problem]) -> list[str]:
+        for problem in (item for item in batch if isinstance(item, Problem)):
+            self._report.add_problem(problem)
+            if self._on_problem:
+                self._on_problem(problem)
+        articles = [item for item in batch if isinstance(item, Article)]
+        outcomes, pending = patiently(partial(self._log.accept, articles), self._patience)
+        for outcome in outcomes:
+            self._report.add(outcome)
+        return pending
+
+    def _submit(self, ids: Sequence[str], wait: bool) -> None:
+        if self._dispatcher.is_local:
+            if wait:
+                patiently(partial(self._dispatcher.submit, ids), self._patience)
+            return
+        try:
+            self._dispatcher.submit(ids)
+        except UnavailableError as error:
+            if not self._queue_is_down:
+                log.warning("%s. The articles are stored, and workers will find them when it is back.", error)
+            self._queue_is_down = True
+
+    def _wait_until(self, left: int) -> None:
+        last_change, warned = time.monotonic(), False
+        while len(self._waiting) > left:
+            oldest = [self._waiting.popleft() for _ in range(min(len(self._waiting), BATCH_ARTICLES))]
+            records = patiently(partial(self._store.read_log, oldest), self._patience).values()
+            self._report.quarantined += sum(record.work == "quarantined" for record in records)
+            pending = [record.id for record in records if record.work == "pending"]
+            self._waiting.extendleft(reversed(pending))
+            if len(pending) < len(oldest):
+                last_change = time.monotonic()
+                self._show_progress()
+                continue
+            if self._dispatcher.is_local:
+                self._submit(pending, wait=True)
+                continue
+            idle = time.monotonic() - last_change
+            if idle > self._patience:
+                raise UnavailableError(
+                    f"{len(self._waiting)} articles are stored, but no worker has encoded them; run: babelwire worker"
+                )
+            if idle > 60 and not warned:
+                log.warning("Still waiting for a worker. Is `babelwire worker` running?")
+                warned = True
+            # Each look costs the store time that the workers could use, so a long wait looks seldom.
+            time.sleep(min(0.1 + idle / 10 + len(self._waiting) / 100, 2))
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        self._progress("Ingesting", self._read - len(self._waiting), self._total)
+
+    def _refresh(self) -> None:
+        if catalog := read_catalog(self._store):
+            for generation in catalog.written:
+                self._store.refresh(generation.name)

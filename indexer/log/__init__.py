@@ -1,0 +1,1 @@
+"""The article log, and every rule on what replaces what."""

@@ -1,0 +1,149 @@
+"""The article log: the truth from which every generation is derived."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, Literal
+
+from indexer.log.merge import deletion, merge
+from indexer.log.record import Record, Work
+from indexer.stores.base import Store
+from wirecore.article import MAX_ID_BYTES, Article
+from wirecore.errors import InvalidInputError
+from wirecore.times import now
+
+Outcome = Literal["new", "updated", "unchanged", "withdrawn"]
+
+_PAGE = 500
+
+
+class ArticleLog:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def accept(self, articles: Sequence[Article]) -> tuple[list[Outcome], list[str]]:
+        """Stores the articles durably. Returns what became of each, and the ids that await encoding."""
+        outcomes: list[Outcome] = ["unchanged"] * len(articles)
+        positions: dict[str, list[int]] = {}
+        for position, article in enumerate(articles):
+            positions.setdefault(article.id, []).append(position)
+
+        displaced: dict[str, list[int]] = {}
+
+        def merged(id: str, stored: Record | None) -> Record | None:
+            current = stored
+            displaced[id] = []
+            for position in positions[id]:
+                if current and _is_other_scope(current, articles[position]):
+                    displaced[id].append(position)
+                    continue
+                following = merge(current, articles[position], now())
+                outcomes[position] = _outcome(current, following)
+                current = following or current
+            if stored and current and current.messages == stored.messages:
+                for position in positions[id]:
+                    outcomes[position] = "unchanged"
+                return None
+            return current
+
+        pending = [record.id for record in self._update(list(positions), merged) if record.work == "pending"]
+        moved = [position for some in displaced.values() for position in some]
+        notices = [notice for article in articles for notice in _notices(article)]
+        if moved or notices:
+            later_outcomes, also_pending = self.accept([*(_in_own_scope(articles[at]) for at in moved), *notices])
+            for position, outcome in zip(moved, later_outcomes, strict=False):
+                outcomes[position] = outcome
+            pending += also_pending
+        return outcomes, pending
+
+    def delete(self, ids: Sequence[str]) -> list[str]:
+        """Returns the ids that were there to delete."""
+        deleted: dict[str, bool] = {}
+
+        def tombstone(id: str, current: Record | None) -> Record | None:
+            following = merge(current, deletion(current), now()) if current else None
+            deleted[id] = following is not None
+            return following
+
+        self._update(list(dict.fromkeys(ids)), tombstone)
+        return [id for id, done in deleted.items() if done]
+
+    def mark(self, records: Sequence[Record], **changes: Any) -> None:
+        """Notes the progress of work, except where a newer revision has arrived or another process has finished."""
+        revisions = {record.id: record.revision for record in records}
+
+        def marked(id: str, current: Record | None) -> Record | None:
+            is_open = current and current.revision == revisions[id] and current.work != "done"
+            return replace(current, **changes) if current and is_open else None
+
+        self._update(list(revisions), marked)
+
+    def stored_ids(self, articles: Sequence[Article]) -> list[str]:
+        """The ids that accepted articles got, each once."""
+        records = self._store.read_log([each.id for each in articles if each.scope])
+        is_moved = (each.id in records and _is_other_scope(records[each.id], each) for each in articles)
+        ids = (_in_own_scope(each).id if moved else each.id for each, moved in zip(articles, is_moved, strict=True))
+        return list(dict.fromkeys(ids))
+
+    def pages(
+        self, after: str = "", work: Work | None = None, before: datetime | None = None
+    ) -> Iterator[list[Record]]:
+        """Every record accepted before the call, in the order of ids."""
+        self._store.refresh()
+        while page := self._store.scan_log(after, _PAGE, work, before):
+            yield page
+            after = page[-1].id
+
+    def records(self, work: Work | None = None) -> Iterator[Record]:
+        return (record for page in self.pages(work=work) for record in page)
+
+    def visible_articles(self) -> Iterator[Article]:
+        return (record.article for record in self.records() if record.is_visible)
+
+    def backup(self) -> Iterator[Article]:
+        """The messages from which `accept` rebuilds this log."""
+        for record in self.records():
+            if record.article.status in ("canceled", "deleted"):
+                yield replace(record.messages[-1], digests=record.digests)
+            else:
+                yield from record.messages
+
+    def _update(self, ids: list[str], change: Callable[[str, Record | None], Record | None]) -> list[Record]:
+        """Read, change and compare-and-set, again for each id that loses a race."""
+        settled = []
+        while ids:
+            stored = self._store.read_log(ids)
+            changes = {id: change(id, stored.get(id)) for id in ids}
+            settled += [stored[id] for id, record in changes.items() if record is None and id in stored]
+            changed = [record for record in changes.values() if record]
+            results = list(zip(changed, self._store.write_log(changed) if changed else [], strict=True))
+            settled += [record for record, written in results if written]
+            ids = [record.id for record, written in results if not written]
+        return settled
+
+
+def _is_other_scope(current: Record, incoming: Article) -> bool:
+    return bool(incoming.scope) and current.messages[-1].scope not in (None, incoming.scope)
+
+
+def _in_own_scope(article: Article) -> Article:
+    """The first scope to use an id keeps it. Another gets a longer one, which is the same every time."""
+    suffix = hashlib.sha256(str(article.scope).encode()).hexdigest()[:10]
+    return replace(article, id=f"{article.id.encode()[: MAX_ID_BYTES - 11].decode(errors='ignore')}@{suffix}")
+
+
+def _notices(article: Article) -> Iterator[Article]:
+    for status, _, id in (each.partition(" ") for each in article.affects):
+        with suppress(InvalidInputError):
+            moment = article.updated or article.published
+            yield Article.from_dict({"id": id, "status": status, "part": "notice", "updated": moment})
+
+
+def _outcome(current: Record | None, following: Record | None) -> Outcome:
+    if following is None or (current and following.article == current.article):
+        return "unchanged"
+    if following.article.status != "usable":
+        return "withdrawn"
+    return "updated" if current and current.article.has_text else "new"

@@ -1,0 +1,1 @@
+"""Sentence and Word Mover's Distance."""

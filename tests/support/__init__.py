@@ -1,0 +1,1 @@
+"""Servers, tiny models and invented articles that tests share."""

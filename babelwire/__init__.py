@@ -45,10 +45,12 @@ __all__ = [
     "WorseModelError",
 ]
 
+_HOMES = ("babelwire.search.results", "babelwire.news_index")
+
 
 def __getattr__(name: str) -> Any:
     """Imports on first use, so that the command line starts at once."""
     if name not in __all__:
         raise AttributeError(f"module 'babelwire' has no attribute {name!r}")
-    modules = map(import_module, ("babelwire.search.results", "babelwire.news_index"))
+    modules = map(import_module, _HOMES)
     return next(getattr(module, name) for module in modules if hasattr(module, name))

@@ -2,42 +2,30 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date
 from os import PathLike
 from pathlib import Path
 from threading import Event
 from typing import Any, Self, Unpack
 
+from babelwire.evaluation.evaluator import EvaluationOptions, save
 from babelwire.installation import Installation
 from babelwire.pairs import mining
-from babelwire.pairs.loading import prepared
-from babelwire.reindex import switching as reindexing
 from babelwire.reindex.switching import Switch
 from babelwire.search.query import DEFAULT_CANDIDATES, Names, Query, SearchOptions, language_codes, names_in
 from babelwire.search.results import Comparison, Hits
-from babelwire.search.searcher import Search
 from babelwire.status import Status
-from babelwire.training.trainer import Trainer
-from embedder.document import Document, encode_documents
-from embedder.engines.base import Role
-from embedder.model_files import ModelRef
 from indexer.encoding.dispatch import retry_quarantined
 from indexer.feeds.options import ReadKeywords, ReadOptions
-from indexer.generations import job
-from indexer.generations.catalog import Generation
-from indexer.ingest import ingester as ingestion
-from indexer.ingest.ingester import Given, OnProblem, Source
+from indexer.ingest.given import Given, Source, fields_of, items_in
 from indexer.ingest.intake import admitted
-from indexer.ingest.run import IngestReport
-from indexer.log.record import Record
+from indexer.ingest.run import IngestReport, OnProblem
 from reranker.registry import DEFAULT_RERANKER, checked_name
-from wirecore.article import MAX_CHARACTERS, Article, storable
+from wirecore.article import Article, storable
 from wirecore.batching import batches
-from wirecore.errors import InvalidInputError, NotFoundError, UnavailableError
+from wirecore.errors import UnavailableError
 from wirecore.progress import Progress, silent
 from wirecore.settings import Settings, comma_separated
-from wirecore.stopwatch import Stopwatch
 from wirecore.times import iso, parse_time
 
 
@@ -46,7 +34,7 @@ class NewsIndex:
 
     def __init__(self, settings: Settings) -> None:
         self.installation = Installation(settings)
-        self.train = Trainer(self.installation)
+        self.train = self.installation.trainer
 
     @classmethod
     def open(cls, home: Source | None = None, *, model: str | None = None) -> Self:
@@ -76,8 +64,8 @@ class NewsIndex:
 
         A faulty article does not raise: it is counted and listed in the report.
         """
-        items = admitted(ingestion.items_in(articles, ReadOptions.from_keywords(**reading), self.installation.settings))
-        return ingestion.ingest(self.installation, items, wait, progress, on_problem)
+        items = admitted(items_in(articles, ReadOptions.from_keywords(**reading), self.installation.settings))
+        return self.installation.ingester.ingest(items, wait, progress, on_problem)
 
     def follow(
         self,
@@ -91,38 +79,23 @@ class NewsIndex:
         """Watches folders and polls URLs until `stop` is set. `on_report` hears of each file or download."""
         names = list(map(str, [sources] if isinstance(sources, str | PathLike) else sources))
         options = ReadOptions.from_keywords(**reading)
-        return ingestion.follow(self.installation, names, options, interval, stop or Event(), on_report)
+        return self.installation.ingester.follow(names, options, interval, stop or Event(), on_report)
 
     def search(self, text: str, **options: Unpack[SearchOptions]) -> Hits:
         """`text` is a query, a headline or a whole article. `lang` selects the language of the results."""
-        query = Query.from_options(**options)
-        if len(text) > MAX_CHARACTERS["body"]:
-            raise InvalidInputError(f"the query has {len(text):,} characters; the limit is {MAX_CHARACTERS['body']:,}")
-        asked = Article("", body=storable(text))
-        return self._search(query, lambda live: self._encoded(live.model, asked, "query"))
+        return self.installation.searcher.search(text, Query.from_options(**options))
 
     def similar(self, id: str, **options: Unpack[SearchOptions]) -> Hits:
         """Articles close to a stored one, and never that one."""
-        query = Query.from_options(**options)
-        query = replace(query, filters=replace(query.filters, excluded_id=id))
-        return self._search(query, lambda live: self._stored(live, id))
+        return self.installation.searcher.similar(id, Query.from_options(**options))
 
     def compare(self, first: str | Given, second: str | Given, *, reranker: str | None = None) -> Comparison:
         """Each side is an id or an article. Two articles need no index."""
-        name, parts = checked_name(reranker), self.installation
-        generation = parts.live_generation() if isinstance(first, str) or isinstance(second, str) else None
-        model = generation.model if generation else parts.live_model()
-
-        def document(side: Any) -> Document:
-            if generation and isinstance(side, str):
-                return self._stored(generation, side)
-            return self._encoded(model, Article.from_dict(ingestion.fields_of(side)), "document")
-
-        return parts.reranking.compare(model, document(first), document(second), name)
+        return self.installation.searcher.compare(_side(first), _side(second), checked_name(reranker))
 
     def get(self, id: str) -> Article:
         """Raises NotFoundError also for an article that is withdrawn or under embargo."""
-        return self._visible_record(id).article
+        return self.installation.log.visible_record(id).article
 
     def delete(self, ids: str | Iterable[str]) -> list[str]:
         """Takes effect at once. Returns the ids that were there to delete."""
@@ -146,25 +119,26 @@ class NewsIndex:
         return self.installation.log.backup() if all else self.installation.log.visible_articles()
 
     def status(self) -> Status:
-        return Status.of(self.installation.store)
+        parts = self.installation
+        return Status.of(parts.store.description, parts.generations.find_catalog(), parts.log.summary())
 
     def reindex(
         self, model: Source, *, pairs: Source | None = None, force: bool = False, progress: Progress = silent
     ) -> Switch:
         """Builds a generation with this encoder while all else goes on, and switches to it. Resumes if interrupted."""
-        return reindexing.reindex(self.installation, str(model), pairs, force, progress)
+        return self.installation.reindexer.reindex(str(model), pairs, force, progress)
 
     def rollback(self, *, progress: Progress = silent) -> Switch:
         """Returns to the previous generation, encoding only what has changed since."""
-        return reindexing.rollback(self.installation, progress)
+        return self.installation.reindexer.rollback(progress)
 
     def cancel_reindex(self) -> bool:
         """Ends a reindex or rollback in any process. False where there was none."""
-        return job.cancel(self.installation.store)
+        return self.installation.reindexer.cancel()
 
     def prune(self, names: Names = None) -> list[str]:
         """Drops these generations or, without names, all but the live and the previous one."""
-        return reindexing.prune(self.installation, _chosen(names))
+        return self.installation.reindexer.prune(_chosen(names))
 
     def quarantine(self) -> Iterator[dict[str, Any]]:
         """The stored articles that could not be encoded, each with its reason."""
@@ -187,11 +161,8 @@ class NewsIndex:
         progress: Progress = silent,
     ) -> Iterator[dict[str, Any]]:
         """Parallel articles, headlines and sentences, each as a line of a pairs file."""
-        if not set(names_in(kind)) <= set(mining.KINDS):
-            raise InvalidInputError(f"the kinds of pair are {', '.join(mining.KINDS)}")
-        period = Query.from_options(since=since, until=until).filters
-        options = mining.MiningOptions(language_codes(lang), names_in(kind), margin, days, period.since, period.until)
-        return mining.mine(self.installation, options, progress)
+        filters = Query.from_options(lang=lang, since=since, until=until).filters
+        return self.installation.miner.mine(mining.MiningOptions(filters, names_in(kind), margin, days), progress)
 
     def evaluate(
         self,
@@ -209,43 +180,18 @@ class NewsIndex:
         progress: Progress = silent,
     ) -> list[dict[str, Any]]:
         """Figures for each reranker and language pair. docs/evaluation.md describes them."""
-        from babelwire.evaluation.evaluate import EvaluationOptions, evaluate, save
-
         names = comma_separated(",".join(names_in(reranker))) or ("none", DEFAULT_RERANKER)
         rerankers = list(dict.fromkeys(map(checked_name, names)))
         options = EvaluationOptions(
             rerankers, _path(pairs), _path(queries), _path(qrels), language_codes(lang), candidates, limit, threshold
         )
-        evaluation = evaluate(self, options, progress)
+        evaluation = self.installation.evaluator.evaluate(options, progress)
         save(evaluation, self.installation.settings, _path(runs), _path(plots))
         return evaluation.rows
 
-    def _search(self, query: Query, document_in: Callable[[Generation], Document]) -> Hits:
-        def search(generation: Generation) -> Hits:
-            watch = Stopwatch()
-            with watch.stage("encode"):
-                document = document_in(generation)
-            return Search(self.installation, generation, query, watch).run(document)
 
-        return self.installation.with_live_generation(search)
-
-    def _visible_record(self, id: str) -> Record:
-        record = self.installation.store.read_log([storable(id)]).get(id) if id else None
-        if not (record and record.is_visible):
-            raise NotFoundError(f"there is no article {id[:600]!r}, or it is withdrawn or under embargo")
-        return record
-
-    def _stored(self, generation: Generation, id: str) -> Document:
-        record = self._visible_record(id)
-        entry = self.installation.store.read_entries(generation.name, [id]).get(id)
-        if entry and entry.document and entry.revision == record.revision:
-            return entry.document
-        return self._encoded(generation.model, record.article, "document")
-
-    def _encoded(self, model: ModelRef, article: Article, role: Role) -> Document:
-        if not (text := prepared(article)).sentences:
-            raise InvalidInputError("the text has no words to search by")
-        return encode_documents(self.installation.encoders.get(model), [text], role)[0]
+def _side(given: str | Given) -> str | Article:
+    return given if isinstance(given, str) else Article.from_dict(fields_of(given))
 
 
 def _path(given: Source | None) -> Path | None:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
-from indexer.generations.catalog import Catalog, Generation, read_catalog
+from indexer.generations.catalog import Catalog, Generation
 from indexer.generations.job import is_running
-from indexer.stores.base import Store
+from indexer.log.store import LogSummary
 from wirecore.times import iso
 
 
@@ -30,13 +30,10 @@ class Status:
     last_reindex: str | None
 
     @classmethod
-    def of(cls, store: Store) -> Self:
-        catalog = read_catalog(store)
-        store.refresh()
-        summary = store.summarize_log()
+    def of(cls, store: str, catalog: Catalog | None, summary: LogSummary) -> Self:
         visible, usable = sum(summary.visible_by_language.values()), summary.by_status.get("usable", 0)
         return cls(
-            store=store.description,
+            store=store,
             articles=visible,
             languages=dict(sorted(summary.visible_by_language.items(), key=lambda pair: (-pair[1], pair[0]))),
             embargoed=usable - visible,

@@ -20,7 +20,7 @@ REAL = 2000
 
 def real_documents(news: NewsIndex) -> list[tuple[Row, Document]]:
     articles = list(map(without_labels, rows("alt-en-ja", split="test")))
-    encoder = remembering(news.installation.encoders.get(news.installation.live_model()))
+    encoder = remembering(news.installation.encoders.get(news.installation.live.model()))
     texts = [prepare(row["title"], row["body"], row["lang"]) for row in articles]
     return list(zip(articles, encode_documents(encoder, texts), strict=True))
 
@@ -45,9 +45,10 @@ def documents(real: list[tuple[Row, Document]], start: int, stop: int) -> Iterat
 
 
 def fill(news: NewsIndex, articles: Iterator[tuple[Row, Document]]) -> None:
-    store, generation = news.installation.store, news.installation.live_generation(create=True).name
+    news.installation.live.start()
+    store, generation = news.installation.store, news.installation.live.generation().name
     for batch in batches(articles, 250):
         entries = [(Record((Article(**row),), 1, now(), work="done"), document) for row, document in batch]
-        store.write_log([record for record, _ in entries])
-        store.write_entries(generation, entries)
-    store.refresh(generation)
+        store.log.write([record for record, _ in entries])
+        store.vectors.write(generation, entries)
+    store.vectors.refresh(generation)

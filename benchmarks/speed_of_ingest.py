@@ -18,7 +18,7 @@ from benchmarks.tasks import whole_text
 from benchmarks.usual import usual_index, usual_model
 from embedder.document import encode_documents
 from embedder.text.preparation import prepare
-from indexer.stores.elastic_client import connect
+from indexer.stores.elastic.client import connect
 from tests.support.servers import ElasticsearchServer, RedisServer, Worker
 from wirecore.batching import batches
 
@@ -71,7 +71,7 @@ def main(count: int) -> None:
                     seconds(lambda: usual(list(map(json.loads, first.read_text().splitlines())))),
                 ]
 
-            encoder = news.installation.encoders.get(news.installation.live_model())
+            encoder = news.installation.encoders.get(news.installation.live.model())
             turn(warm_up)
             # In turns, so that all four meet the same load.
             bare, ours, update, theirs = map(sum, zip(*map(turn, batches(articles, _TURN)), strict=True))

@@ -32,7 +32,7 @@ def smd() -> list[str]:
 
     news = open_index("alt")
     query, *candidates = (document for _, document in archive.real_documents(news)[:51])
-    blobs, model = [each.to_bytes() for each in candidates], news.installation.live_model()
+    blobs, model = [each.to_bytes() for each in candidates], news.installation.live.model()
 
     def ours() -> None:
         news.installation.rerankers.score("smd", model, query, list(map(Document.from_bytes, blobs)))

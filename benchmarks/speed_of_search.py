@@ -20,8 +20,9 @@ from benchmarks.corpora import rows, without_labels
 from benchmarks.footprint import peak_megabytes
 from benchmarks.report import print_table
 from benchmarks.usual import usual_index, usual_search
-from indexer.stores.base import Filters, Lookup
-from indexer.stores.elastic_client import connect
+from indexer.generations.store import Lookup
+from indexer.log.filters import Filters
+from indexer.stores.elastic.client import connect
 from tests.support.servers import ElasticsearchServer, Service, wait_for
 
 CLIENTS = (1, 8, 32)
@@ -48,11 +49,11 @@ def recall(engine: NewsIndex, exact: NewsIndex, queries: Sequence[str]) -> float
 
     def nearest(news: NewsIndex, vector: np.ndarray, languages: tuple[str, ...]) -> set[str]:
         parts = news.installation
-        found = parts.store.find(parts.live_generation().name, [Lookup(Filters(languages), 50, vector)])
+        (found,) = parts.store.vectors.find(parts.live.generation().name, [Lookup(Filters(languages), 50, vector)])
         found.sort(key=lambda entry: -(entry.document.search_vectors() @ vector).max())
         return {entry.id for entry in found[:10]}
 
-    vectors = exact.installation.encoders.get(exact.installation.live_model()).encode(queries, "query")
+    vectors = exact.installation.encoders.get(exact.installation.live.model()).encode(queries, "query")
     asks = zip(vectors, cycle([("ja",), ("en",)]))
     return float(np.mean([len(nearest(engine, *ask) & nearest(exact, *ask)) / 10 for ask in asks]))
 

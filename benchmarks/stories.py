@@ -22,7 +22,7 @@ from wirecore.article import Article
 def versions_of(articles: list[Row]) -> list[EncodedArticle]:
     parts = open_index("alt").installation
     texts = [prepare(row["title"], row["body"], row["lang"]) for row in articles]
-    documents = encode_documents(parts.encoders.get(parts.live_model()), texts)
+    documents = encode_documents(parts.encoders.get(parts.live.model()), texts)
     unlabelled = (without_labels(row) | {"published": row.get("published")} for row in articles)
     return list(map(EncodedArticle, map(Article.from_dict, unlabelled), documents))
 
@@ -66,7 +66,7 @@ def main() -> None:
     tuning = parser.parse_args().tuning
     remember_vectors()
     parts = open_index("alt").installation
-    blend = cast(Blend, parts.rerankers.get("blend", parts.live_model()))
+    blend = cast(Blend, parts.rerankers.get("blend", parts.live.model()))
     if tuning:
         leads = [row | {"title": "", "body": row["body"].split("\n")[0]} for row in rows("wmt20-news")]
         sets = {"wmt20-news": rows("wmt20-news"), "its leads": leads, "ALT train": rows("alt-en-ja", split="train")}

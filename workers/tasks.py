@@ -10,6 +10,7 @@ from celery import Celery
 from embedder.encoder import Encoders
 from indexer.encoding.dispatch import LocalDispatcher, sweep
 from indexer.encoding.sync import Synchronizer
+from indexer.generations.generations import Generations
 from indexer.generations.job import report_problem
 from indexer.log.article_log import ArticleLog
 from indexer.stores.selection import open_store
@@ -27,8 +28,10 @@ class _Process:
     """Made on a child's first task, because neither connections nor models survive a fork."""
 
     def __init__(self, settings: Settings) -> None:
-        self.store = open_store(settings)
-        self.local = LocalDispatcher(Synchronizer(self.store, Encoders(settings.engine, settings.threads)))
+        store, encoders = open_store(settings), Encoders(settings.engine, settings.threads)
+        self.generations = Generations(store.records, store.vectors, store.create, store.description)
+        self.log = ArticleLog(store.log)
+        self.local = LocalDispatcher(Synchronizer(self.log, self.generations, store.vectors, encoders))
         self.queue = QueueDispatcher(settings)
 
 
@@ -40,13 +43,13 @@ def register_tasks(app: Celery, settings: Settings) -> None:
             process().local.submit(ids, generation)
         except ModelError as error:
             if generation:
-                report_problem(process().store, generation, f"the worker on {socket.gethostname()} says: {error}")
+                report_problem(process().generations, generation, f"the worker on {socket.gethostname()} says: {error}")
             raise
 
     def sweep_missed(queued_at: float) -> None:
         # The queue is first in, first out: what was accepted well before this message has had its turn.
         untouched_since = datetime.fromtimestamp(queued_at - 2 * settings.sweep_seconds, UTC)
-        if count := sweep(ArticleLog(process().store), process().queue, untouched_since, _SWEEP_LIMIT):
+        if count := sweep(process().log, process().queue, untouched_since, _SWEEP_LIMIT):
             log.info("Resent %d articles that the queue had lost", count)
 
     app.task(

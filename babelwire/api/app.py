@@ -11,8 +11,6 @@ from fastapi.staticfiles import StaticFiles
 from babelwire.api import articles, operations, searches
 from babelwire.api.metrics import Metrics, RecentStatus
 from babelwire.news_index import NewsIndex
-from indexer.encoding.background import BackgroundEncoder
-from indexer.generations.catalog import read_catalog
 from wirecore.http.access import Access
 from wirecore.http.guard import Rule
 from wirecore.http.service import KEYED, make_service
@@ -34,13 +32,13 @@ def make_app(news: NewsIndex, host: str) -> FastAPI:
 
     def check_ready() -> None:
         """Searches need neither Redis nor the reranker service, so those do not count."""
-        read_catalog(parts.store)
+        parts.generations.find_catalog()
         warm_up.check()
 
     service = make_service("babelwire", access, _rule, parts.settings.max_requests, check_ready)
     app, status = service.app, RecentStatus(news)
     metrics = Metrics(service.metrics, status)
-    encoder = BackgroundEncoder(parts.store, parts.dispatcher, parts.settings.sweep_seconds)
+    encoder = parts.ingester.background_encoder()
 
     @asynccontextmanager
     async def encoding(app: FastAPI) -> AsyncIterator[None]:
@@ -48,9 +46,9 @@ def make_app(news: NewsIndex, host: str) -> FastAPI:
             yield
 
     routes = APIRouter(prefix="/v1", dependencies=KEYED, lifespan=encoding)
-    routes.include_router(searches.router(news, metrics))
-    routes.include_router(articles.router(news, encoder, status, metrics))
-    routes.include_router(operations.router(news))
+    routes.include_router(searches.router(news, parts.generations, metrics))
+    routes.include_router(articles.router(news, parts.ingester, encoder, status, metrics, parts.settings.max_backlog))
+    routes.include_router(operations.router(news, parts.generations, parts.settings))
     app.include_router(routes)
     app.add_api_route("/", lambda: FileResponse(_PAGE / "index.html"), include_in_schema=False)
     app.mount("/page", StaticFiles(directory=_PAGE))
@@ -68,4 +66,4 @@ def _rule(method: str, path: str) -> Rule:
 def _load(news: NewsIndex) -> None:
     news.compare({"body": "Ready to search"}, {"body": "検索の準備ができた"}, reranker="none")
     parts = news.installation
-    parts.rerankers.get("blend", parts.live_model())
+    parts.rerankers.get("blend", parts.live.model())

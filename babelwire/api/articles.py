@@ -16,7 +16,7 @@ from indexer.encoding.background import BackgroundEncoder
 from indexer.feeds.containers import read_stream
 from indexer.feeds.items import Problem
 from indexer.feeds.options import ReadOptions
-from indexer.ingest import ingester as ingestion
+from indexer.ingest.ingester import Ingester
 from indexer.ingest.intake import admitted
 from wirecore.article import Article, storable
 from wirecore.errors import InvalidInputError, NotFoundError
@@ -64,22 +64,30 @@ class Accepted(BaseModel):
     problems: list[Problem]
 
 
-def router(news: NewsIndex, encoder: BackgroundEncoder, status: RecentStatus, metrics: Metrics) -> APIRouter:
-    routes, parts = APIRouter(prefix="/articles"), news.installation
+def router(
+    news: NewsIndex,
+    ingester: Ingester,
+    encoder: BackgroundEncoder,
+    status: RecentStatus,
+    metrics: Metrics,
+    max_backlog: int,
+) -> APIRouter:
+    routes = APIRouter(prefix="/articles")
 
     def accept(files: Sequence[tuple[IO[bytes], str]], reading: Reading) -> Accepted:
         items = _read(files, ReadOptions.from_keywords(**reading.model_dump(exclude={"wait"})))
         articles = [item for item in items if isinstance(item, Article)]
-        if any(each.needs_text for each in articles) and status.get().backlog >= parts.settings.max_backlog:
+        if any(each.needs_text for each in articles) and status.get().backlog >= max_backlog:
             # A kill gets through whatever the load.
-            ingestion.ingest(parts, (each for each in articles if not each.needs_text), wait=False, patience=0)
+            ingester.ingest((each for each in articles if not each.needs_text), wait=False, patience=0)
             raise HTTPException(429, "too many articles await encoding; add workers, or try again later")
-        report = ingestion.ingest(parts, iter(items), reading.wait, patience=_WAIT_SECONDS * reading.wait)
+        ids: list[str] = []
+        report = ingester.ingest(iter(items), reading.wait, patience=_WAIT_SECONDS * reading.wait, on_stored=ids.extend)
         encoder.wake()
         metrics.count_articles(report)
         if report.rejected and not articles:
             raise InvalidInputError("; ".join(str(each) for each in report.problems[:5] if each.outcome == "rejected"))
-        return Accepted(**asdict(report), ids=parts.log.stored_ids(articles))
+        return Accepted(**asdict(report), ids=list(dict.fromkeys(ids)))
 
     @routes.post("", status_code=202, openapi_extra={"requestBody": _BODY})
     async def post_articles(request: Request, reading: Annotated[Reading, Query()]) -> Accepted:

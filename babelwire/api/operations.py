@@ -9,11 +9,12 @@ from pydantic import BaseModel, Field
 
 from babelwire.news_index import NewsIndex
 from babelwire.status import Status
+from indexer.generations.generations import Generations
 from indexer.generations.job import report_failure_to_start
-from indexer.stores.base import Store
 from reranker.registry import reranker_names
 from wirecore.errors import BabelwireError, ConflictError, NotFoundError
 from wirecore.progress import Progress
+from wirecore.settings import Settings
 
 # Longer than it takes to learn that another run is alive. A download may take longer still.
 _START_SECONDS = 15
@@ -33,8 +34,8 @@ class Watched(BaseModel):
 class _Background:
     """One reindex or rollback at a time, which outlives its request."""
 
-    def __init__(self, store: Store) -> None:
-        self._store, self._busy = store, threading.Lock()
+    def __init__(self, generations: Generations) -> None:
+        self._generations, self._busy = generations, threading.Lock()
 
     @property
     def is_running(self) -> bool:
@@ -54,7 +55,7 @@ class _Background:
                 if not settled.is_set():
                     refusals.append(error)
                     if answered.is_set():
-                        report_failure_to_start(self._store, str(error))
+                        report_failure_to_start(self._generations, str(error))
             finally:
                 self._busy.release()
                 settled.set()
@@ -66,8 +67,8 @@ class _Background:
             raise refusals[0]
 
 
-def router(news: NewsIndex) -> APIRouter:
-    routes, background = APIRouter(), _Background(news.installation.store)
+def router(news: NewsIndex, generations: Generations, settings: Settings) -> APIRouter:
+    routes, background = APIRouter(), _Background(generations)
 
     @routes.get("/status")
     def status() -> Status:
@@ -87,7 +88,7 @@ def router(news: NewsIndex) -> APIRouter:
     @routes.post("/reindex", status_code=202)
     def start_reindex(request: Reindex) -> Watched:
         is_known = any(each["model"] == request.model for each in news.status().generations)
-        if not (is_known or news.installation.settings.allows_model(request.model)):
+        if not (is_known or settings.allows_model(request.model)):
             raise HTTPException(403, "that model is not in BABELWIRE_ALLOWED_MODELS")
         background.start(lambda progress: news.reindex(request.model, force=request.force, progress=progress))
         return watch_reindex()

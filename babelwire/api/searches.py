@@ -10,7 +10,7 @@ from babelwire.api.metrics import Metrics
 from babelwire.news_index import NewsIndex
 from babelwire.search.query import MAX_CANDIDATES, MAX_TOP
 from babelwire.search.results import Comparison, Hits
-from indexer.generations.catalog import read_catalog
+from indexer.generations.generations import Generations
 from reranker.explanation import Match
 from reranker.registry import checked_name
 from wirecore.errors import NotFoundError
@@ -77,7 +77,7 @@ class Page(BaseModel):
     next: str | None
 
 
-def router(news: NewsIndex, metrics: Metrics) -> APIRouter:
+def router(news: NewsIndex, generations: Generations, metrics: Metrics) -> APIRouter:
     routes = APIRouter()
 
     def page(find: Callable[..., Hits], subject: str, options: Options) -> Page:
@@ -91,7 +91,7 @@ def router(news: NewsIndex, metrics: Metrics) -> APIRouter:
         try:
             return news.search(text, **options)
         except NotFoundError:
-            if read_catalog(news.installation.store):
+            if generations.find_catalog():
                 raise
             return Hits([], checked_name(options["reranker"]), ["nothing has been ingested yet"])
 

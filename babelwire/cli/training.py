@@ -87,8 +87,9 @@ def encoder(pairs: str | None, as_json: bool, **options: Any) -> None:
 def neighbours(word: str, lang: str, top: int, as_json: bool) -> None:
     """List a word's nearest words, by the trained word vectors."""
     from babelwire.training.lstm import word_neighbours
+    from wirecore.settings import Settings
 
-    found = word_neighbours(open_index().installation, word, lang, top)
+    found = word_neighbours(Settings.from_environment().models_folder, word, lang, top)
     if as_json:
         print_json({"word": other, "cosine": round(cosine, 4)} for other, cosine in found)
     else:

@@ -1,27 +1,25 @@
 """Queries with known answers: from shared stories, from TREC files, or from pairs."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from babelwire.evaluation.metrics import Answer, Ranking
 from babelwire.evaluation.trec import read_qrels, read_queries
-from babelwire.installation import Installation
-from babelwire.search.query import MAX_TOP
+from babelwire.search.query import MAX_TOP, Query
+from babelwire.search.reranking import Reranking
 from babelwire.search.results import Hits
+from babelwire.search.searcher import Searcher
 from embedder.document import Document
 from embedder.model_files import ModelRef
 from embedder.text.language import identify
 from reranker.labelled import Pair
+from wirecore.article import Article
 from wirecore.errors import InvalidInputError
-
-if TYPE_CHECKING:
-    from babelwire.news_index import NewsIndex
 
 
 @dataclass(frozen=True)
@@ -36,10 +34,12 @@ class Question:
         return Answer(self.id, self.relevant, self.ask(reranker))
 
 
-def story_questions(news: "NewsIndex", languages: Sequence[str], candidates: int) -> Iterator[Question]:
+def story_questions(
+    searcher: Searcher, articles: Iterable[Article], languages: Sequence[str], candidates: int
+) -> Iterator[Question]:
     """Each article asks for its story in each other language that has it."""
     stories: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for article in news.export():
+    for article in articles:
         if article.story and article.lang:
             stories[article.story][article.lang].append(article.id)
     for story in stories.values():
@@ -47,22 +47,22 @@ def story_questions(news: "NewsIndex", languages: Sequence[str], candidates: int
             relevant = frozenset(ids)
             for lang in sorted(story.keys() - {target}) if not languages or target in languages else ():
                 for id in story[lang]:
-                    ask = partial(_ranking, partial(news.similar, id, lang=target), candidates)
+                    ask = partial(_ranking, partial(searcher.similar, id), [target], candidates)
                     yield Question(f"{id}>{target}", f"{lang}-{target}", relevant, ask)
 
 
 def trec_questions(
-    news: "NewsIndex", queries: Path, qrels: Path, languages: Sequence[str], candidates: int
+    searcher: Searcher, queries: Path, qrels: Path, languages: Sequence[str], candidates: int
 ) -> Iterator[Question]:
     relevant = read_qrels(qrels)
     for id, text in read_queries(queries).items():
         if relevant.get(id):
-            ask = partial(_ranking, partial(news.search, text, lang=languages), candidates)
+            ask = partial(_ranking, partial(searcher.search, text), languages, candidates)
             yield Question(id, f"{identify(text)}-{'+'.join(languages) or 'any'}", frozenset(relevant[id]), ask)
 
 
 def pair_questions(
-    parts: Installation, model: ModelRef, pairs: Sequence[Pair], documents: Sequence[Document], candidates: int
+    reranking: Reranking, model: ModelRef, pairs: Sequence[Pair], documents: Sequence[Document], candidates: int
 ) -> Iterator[Question]:
     """Each first side asks for its partner among the second sides in that language, less its own story's.
 
@@ -77,8 +77,8 @@ def pair_questions(
 
     def ask(query: Document, lang: str, no_rivals: set[str], reranker: str) -> Ranking:
         ids, pool = zip(*(each for each in pools[lang].values() if each[0] not in no_rivals), strict=True)
-        nearest = np.argsort(-parts.rerankers.score("none", model, query, pool))[:candidates]
-        scores, _, _ = parts.reranking.scores(reranker, model, query, [pool[at] for at in nearest])
+        nearest = np.argsort(-reranking.scores("none", model, query, pool).scores)[:candidates]
+        scores, _, _ = reranking.scores(reranker, model, query, [pool[at] for at in nearest])
         return [(ids[nearest[at]], float(scores[at])) for at in np.argsort(-scores)]
 
     for number, (pair, query) in enumerate(zip(pairs, documents[::2], strict=True), 1):
@@ -88,6 +88,8 @@ def pair_questions(
         yield Question(f"a{number}", f"{query.lang}-{lang}", frozenset([partner]), asking)
 
 
-def _ranking(find: Callable[..., Hits], candidates: int, reranker: str) -> Ranking:
-    hits = find(top=min(candidates, MAX_TOP), candidates=candidates, reranker=reranker)
+def _ranking(find: Callable[[Query], Hits], languages: Sequence[str], candidates: int, reranker: str) -> Ranking:
+    hits = find(
+        Query.from_options(lang=languages, top=min(candidates, MAX_TOP), candidates=candidates, reranker=reranker)
+    )
     return [(hit.id, hit.score) for hit in hits]

@@ -13,8 +13,7 @@ from typing import Any
 
 from embedder.document import Document, encode_documents
 from embedder.encoder import Encoder
-from embedder.text.language import identify
-from embedder.text.preparation import Prepared, news_sample, prepare
+from embedder.text.preparation import Prepared, prepare_article
 from indexer.feeds.items import Problem
 from indexer.log.article_log import ArticleLog
 from reranker.labelled import Pair
@@ -27,10 +26,6 @@ MAX_PAIRS = 2_000_000
 
 _MAX_PAIRS_A_STORY = 100
 _SHAPE = 'a pair is {"a": …, "b": …} on one line, or two texts with a tab between them'
-
-
-def prepared(article: Article) -> Prepared:
-    return prepare(article.title, article.body, identify(news_sample(article.title, article.body), article.lang))
 
 
 def load_pairs(log: ArticleLog, path: str | PathLike[str] | None) -> list[Pair]:
@@ -68,7 +63,7 @@ def _story_pairs(log: ArticleLog) -> Iterator[Pair]:
             stories[article.story].append(article)
     for story, articles in sorted(stories.items()):
         if len({article.lang for article in articles}) > 1:
-            texts = sorted(map(prepared, articles[:_MAX_PAIRS_A_STORY]), key=lambda text: text.lang)
+            texts = sorted(map(prepare_article, articles[:_MAX_PAIRS_A_STORY]), key=lambda text: text.lang)
             across = (Pair(a, b, 1.0, story) for a, b in combinations(texts, 2) if a.lang != b.lang)
             yield from islice(across, _MAX_PAIRS_A_STORY)
 
@@ -108,7 +103,7 @@ def _pair(row: Any) -> Pair:
     if not (fields.get("a") and fields.get("b")):
         raise InvalidInputError(_SHAPE)
     sides = ({"body": side} if isinstance(side, str) else side for side in (fields["a"], fields["b"]))
-    first, second = (prepared(Article.from_dict(side)) for side in sides)
+    first, second = (prepare_article(Article.from_dict(side)) for side in sides)
     # Without a label, pairs that have the same answer are one story.
     story = fields.get("story") or hashlib.sha256(json.dumps(second.sentences).encode()).hexdigest()
     return Pair(first, second, _score(fields.get("score")), str(story))

@@ -8,16 +8,18 @@ any encoder, however crowded its cosines are.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from babelwire.installation import Installation
 from embedder.document import Document
 from embedder.vectors import Floats, unit
+from indexer.generations.live import Live
+from indexer.generations.store import VectorStore
+from indexer.log.article_log import ArticleLog
+from indexer.log.filters import Filters
 from indexer.log.record import Record
 from wirecore.batching import batches
 from wirecore.errors import InvalidInputError
@@ -38,12 +40,14 @@ _DAY = 86_400
 
 @dataclass(frozen=True)
 class MiningOptions:
-    languages: tuple[str, ...] = ()
+    filters: Filters
     kinds: tuple[str, ...] = KINDS
     margin: float = DEFAULT_MARGIN
     days: float = DEFAULT_DAYS
-    since: datetime | None = None
-    until: datetime | None = None
+
+    def __post_init__(self) -> None:
+        if not set(self.kinds) <= set(KINDS):
+            raise InvalidInputError(f"the kinds of pair are {', '.join(KINDS)}")
 
 
 @dataclass
@@ -55,60 +59,60 @@ class _Side:
     vectors: list[NDArray[np.float16]] = field(default_factory=list)
 
 
-def mine(parts: Installation, options: MiningOptions, progress: Progress = silent) -> Iterator[dict[str, Any]]:
-    """Pairs in the format that training reads."""
-    generation = parts.live_generation().name
-    sides = _read_sides(parts, generation, options, progress)
-    if len(sides) < 2:
-        raise InvalidInputError(f"mining needs articles in two languages, and found {', '.join(sides) or 'none'}")
-    for first, second in combinations(sorted(sides), 2):
-        found = _article_pairs(sides[first], sides[second], options)
-        for done, batch in enumerate(batches(found, 100)):
-            progress(f"Aligning {first}-{second}", 100 * done, len(found))
-            ids = [id for *pair, _ in batch for id in map(str, pair)]
-            records, entries = parts.store.read_log(ids), parts.store.read_entries(generation, ids)
-            current = {
-                id: (records[id], entry.document)
-                for id, entry in entries.items()
-                if entry.document and records[id].is_visible and records[id].revision == entry.revision
+class Miner:
+    def __init__(self, log: ArticleLog, live: Live, vectors: VectorStore) -> None:
+        self._log, self._live, self._vectors = log, live, vectors
+
+    def mine(self, options: MiningOptions, progress: Progress = silent) -> Iterator[dict[str, Any]]:
+        """Pairs in the format that training reads."""
+        generation = self._live.generation().name
+        sides = self._read_sides(generation, options, progress)
+        if len(sides) < 2:
+            raise InvalidInputError(f"mining needs articles in two languages, and found {', '.join(sides) or 'none'}")
+        for first, second in combinations(sorted(sides), 2):
+            found = _article_pairs(sides[first], sides[second], options)
+            for done, batch in enumerate(batches(found, 100)):
+                progress(f"Aligning {first}-{second}", 100 * done, len(found))
+                ids = [id for *pair, _ in batch for id in map(str, pair)]
+                records, entries = self._log.read(ids), self._vectors.read(generation, ids)
+                current = {
+                    id: (records[id], entry.document)
+                    for id, entry in entries.items()
+                    if entry.document and records[id].is_visible and records[id].revision == entry.revision
+                }
+                for a, b, margin in batch:
+                    if a in current and b in current:
+                        yield from (
+                            row for row in _rows(*current[a], *current[b], margin) if row["kind"] in options.kinds
+                        )
+
+    def _read_sides(self, generation: str, options: MiningOptions, progress: Progress) -> dict[str, _Side]:
+        sides: dict[str, _Side] = defaultdict(_Side)
+        count = 0
+        for page in self._log.pages():
+            wanted = {
+                record.id: record.article.published
+                for record in page
+                if record.is_visible and options.filters.admits(record.article)
             }
-            for a, b, margin in batch:
-                if a in current and b in current:
-                    yield from (row for row in _rows(*current[a], *current[b], margin) if row["kind"] in options.kinds)
-
-
-def _read_sides(parts: Installation, generation: str, options: MiningOptions, progress: Progress) -> dict[str, _Side]:
-    sides: dict[str, _Side] = defaultdict(_Side)
-    count = 0
-    for page in parts.log.pages():
-        wanted = {record.id: record.article.published for record in page if _is_wanted(record, options)}
-        for id, entry in parts.store.read_entries(generation, list(wanted)).items():
-            if document := entry.document:
-                side, published = sides[document.lang], wanted[id]
-                side.ids.append(id)
-                side.times.append(published.timestamp() if published else np.nan)
-                # The opening finds the event. The mean of all sentences tells a translation from another report.
-                side.vectors.append(
-                    np.r_[document.vector, unit(document.sentence_weights @ document.sentence_vectors)].astype(
-                        np.float16
+            for id, entry in self._vectors.read(generation, list(wanted)).items():
+                if document := entry.document:
+                    side, published = sides[document.lang], wanted[id]
+                    side.ids.append(id)
+                    side.times.append(published.timestamp() if published else np.nan)
+                    # The opening finds the event. The mean of all sentences tells a translation from another report.
+                    side.vectors.append(
+                        np.r_[document.vector, unit(document.sentence_weights @ document.sentence_vectors)].astype(
+                            np.float16
+                        )
                     )
+            count += len(wanted)
+            if count > MAX_ARTICLES:
+                raise InvalidInputError(
+                    f"mining takes at most {MAX_ARTICLES:,} articles; narrow it with --since and --until"
                 )
-        count += len(wanted)
-        if count > MAX_ARTICLES:
-            raise InvalidInputError(
-                f"mining takes at most {MAX_ARTICLES:,} articles; narrow it with --since and --until"
-            )
-        progress("Reading vectors", count, None)
-    return sides
-
-
-def _is_wanted(record: Record, options: MiningOptions) -> bool:
-    article = record.article
-    if not record.is_visible or (options.languages and article.lang not in options.languages):
-        return False
-    if not article.published:
-        return not (options.since or options.until)
-    return (options.since or article.published) <= article.published <= (options.until or article.published)
+            progress("Reading vectors", count, None)
+        return sides
 
 
 def _article_pairs(first: _Side, second: _Side, options: MiningOptions) -> list[tuple[str, str, float]]:

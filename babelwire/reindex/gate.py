@@ -11,13 +11,13 @@ from itertools import combinations
 import numpy as np
 
 from babelwire.evaluation.reciprocal_ranks import reciprocal_ranks
-from babelwire.installation import Installation
 from babelwire.pairs.loading import encode_pairs
 from embedder.document import Document
-from embedder.encoder import Encoder
+from embedder.encoder import Encoder, Encoders
 from embedder.probes import probe_sentences
 from embedder.vectors import Floats, unit
 from indexer.generations.catalog import Generation
+from indexer.generations.store import VectorStore
 from indexer.log.record import Record
 from reranker.labelled import Pair
 from wirecore.errors import ModelError
@@ -57,45 +57,50 @@ def sample_of(pages: Iterable[list[Record]]) -> list[Record]:
     )
 
 
-def measure_on_pairs(
-    parts: Installation, old: Generation, new: Generation, pairs: Sequence[Pair], progress: Progress
-) -> list[Measure]:
-    grades = np.array([pair.score for pair in pairs])
+class Gate:
+    def __init__(self, vectors: VectorStore, encoders: Encoders) -> None:
+        self._vectors, self._encoders = vectors, encoders
 
-    def figures(encoder: Encoder) -> Floats:
-        vectors = np.array([document.vector for document in encode_pairs(encoder, pairs, progress)])
-        if grades.std() == 0:
-            return reciprocal_ranks(vectors[::2], vectors[1::2], [pair.story for pair in pairs])
-        cosines = (vectors[::2] * vectors[1::2]).sum(axis=1)
-        # Their mean is Pearson's r.
-        products: Floats = unit(cosines - cosines.mean()) * unit(grades - grades.mean()) * len(pairs)
-        return products
+    def measure_on_pairs(
+        self, old: Generation, new: Generation, pairs: Sequence[Pair], progress: Progress
+    ) -> list[Measure]:
+        grades = np.array([pair.score for pair in pairs])
 
-    return list(_compared("your pairs", *(figures(parts.encoders.get(each.model)) for each in (old, new))))
+        def figures(encoder: Encoder) -> Floats:
+            vectors = np.array([document.vector for document in encode_pairs(encoder, pairs, progress)])
+            if grades.std() == 0:
+                return reciprocal_ranks(vectors[::2], vectors[1::2], [pair.story for pair in pairs])
+            cosines = (vectors[::2] * vectors[1::2]).sum(axis=1)
+            # Their mean is Pearson's r.
+            products: Floats = unit(cosines - cosines.mean()) * unit(grades - grades.mean()) * len(pairs)
+            return products
 
+        return list(_compared("your pairs", *(figures(self._encoders.get(each.model)) for each in (old, new))))
 
-def measure_on_index(parts: Installation, old: Generation, new: Generation, sample: Sequence[Record]) -> list[Measure]:
-    stories = {record.id: record.article.story or record.id for record in sample}
-    before, after = (parts.store.read_entries(each.name, list(stories)) for each in (old, new))
-    twins = [
-        (story, before[id].document, after[id].document)
-        for id, story in stories.items()
-        if id in before and id in after and before[id].revision == after[id].revision
-    ]
-    usable = [(story, first, second) for story, first, second in twins if first and second]
-    labels, sides = [story for story, _, _ in usable], ([each[1] for each in usable], [each[2] for each in usable])
-    measures = [
-        *_compared("headline to its article", *(_own_articles(side, labels) for side in sides)),
-        *_compared("headline to its story in another language", *(_other_languages(side, labels) for side in sides)),
-    ]
-    languages = {"en", "ja", *(document.lang for document in sides[0])}
-    try:
-        encoders = [parts.encoders.get(each.model) for each in (old, new)]
-    except ModelError as error:
-        log.warning("Only stored vectors are compared, because %s", error)
-        return measures
-    translations = _compared("sample translations", *(_translations(each, languages) for each in encoders))
-    return [*measures, *(each for each in translations if each.old >= _ALIGNS_LANGUAGES)]
+    def measure_on_index(self, old: Generation, new: Generation, sample: Sequence[Record]) -> list[Measure]:
+        stories = {record.id: record.article.story or record.id for record in sample}
+        before, after = (self._vectors.read(each.name, list(stories)) for each in (old, new))
+        twins = [
+            (story, before[id].document, after[id].document)
+            for id, story in stories.items()
+            if id in before and id in after and before[id].revision == after[id].revision
+        ]
+        usable = [(story, first, second) for story, first, second in twins if first and second]
+        labels, sides = [story for story, _, _ in usable], ([each[1] for each in usable], [each[2] for each in usable])
+        measures = [
+            *_compared("headline to its article", *(_own_articles(side, labels) for side in sides)),
+            *_compared(
+                "headline to its story in another language", *(_other_languages(side, labels) for side in sides)
+            ),
+        ]
+        languages = {"en", "ja", *(document.lang for document in sides[0])}
+        try:
+            encoders = [self._encoders.get(each.model) for each in (old, new)]
+        except ModelError as error:
+            log.warning("Only stored vectors are compared, because %s", error)
+            return measures
+        translations = _compared("sample translations", *(_translations(each, languages) for each in encoders))
+        return [*measures, *(each for each in translations if each.old >= _ALIGNS_LANGUAGES)]
 
 
 def _own_articles(documents: Sequence[Document], stories: Sequence[str]) -> Floats:

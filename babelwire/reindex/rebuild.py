@@ -8,8 +8,9 @@ from typing import TypeVar
 
 from indexer.encoding.dispatch import Dispatcher
 from indexer.generations.job import Lease
+from indexer.generations.store import VectorStore
+from indexer.log.article_log import ArticleLog
 from indexer.log.record import Record
-from indexer.stores.base import Store
 from wirecore.batching import BATCH_ARTICLES, batches
 from wirecore.errors import ModelError, NotFoundError, UnavailableError
 from wirecore.progress import Progress
@@ -27,14 +28,21 @@ log = logging.getLogger("babelwire")
 
 class Rebuild:
     def __init__(
-        self, store: Store, dispatcher: Dispatcher, lease: Lease, settings: Settings, progress: Progress
+        self,
+        log: ArticleLog,
+        vectors: VectorStore,
+        dispatcher: Dispatcher,
+        lease: Lease,
+        settings: Settings,
+        progress: Progress,
     ) -> None:
-        self._store, self._dispatcher, self._lease, self._settings = store, dispatcher, lease, settings
+        self._log, self._vectors, self._dispatcher = log, vectors, dispatcher
+        self._lease, self._settings = lease, settings
         self._progress, self._name = progress, lease.target.name
         self._queued: dict[str, int] = {}
         self._warned: str | None = None
         self.written = 0
-        self._patiently(partial(store.create_generation, self._name, lease.target.dimensions))
+        self._patiently(partial(vectors.create, self._name, lease.target.dimensions))
 
     def build_sample(self, records: Sequence[Record]) -> None:
         self._pass("Sampling", batches(records, _PAGE), 0, len(records))
@@ -45,19 +53,15 @@ class Rebuild:
         So a comparison of the whole log that starts after that moment leaves nothing out.
         """
         job = self._lease.job
-        self._patiently(self._store.refresh)
-        total = sum(self._patiently(self._store.summarize_log).by_work.values())
+        total = sum(self._patiently(self._log.summary).by_work.values())
         self._pass("Building", self.pages(job.after), job.built, total, is_resumable=True)
         self._lease.start_mirroring()
         self._pass("Comparing with the log", self.pages(""), 0, total)
-        self._patiently(partial(self._store.refresh, self._name))
+        self._patiently(partial(self._vectors.refresh, self._name))
         self._lease.switch()
 
     def pages(self, after: str) -> Iterator[list[Record]]:
-        self._patiently(self._store.refresh)
-        while page := self._patiently(partial(self._store.scan_log, after, _PAGE)):
-            yield page
-            after = page[-1].id
+        return self._log.pages(after, patience=self._settings.patience_seconds)
 
     def _pass(
         self, stage: str, pages: Iterable[list[Record]], seen: int, total: int, is_resumable: bool = False
@@ -93,7 +97,7 @@ class Rebuild:
 
     def _behind(self, revisions: dict[str, int]) -> dict[str, int]:
         try:
-            entries = self._patiently(partial(self._store.read_entries, self._name, list(revisions), documents=False))
+            entries = self._patiently(partial(self._vectors.read, self._name, list(revisions), documents=False))
         except NotFoundError:
             # Says that the job was cancelled, if that is why.
             self._lease.note()
@@ -126,7 +130,7 @@ class Rebuild:
             )
         log.warning("%s", problem or f"No progress on {len(self._queued)} articles. Is `babelwire worker` running?")
         self._warned = problem
-        records = self._patiently(partial(self._store.read_log, list(self._queued)))
+        records = self._patiently(partial(self._log.read, list(self._queued)))
         self._queued = {id: wanted for id, wanted in self._queued.items() if records[id].work != "quarantined"}
         for ids in batches(self._queued, 1 if len(self._queued) <= 4 * BATCH_ARTICLES else BATCH_ARTICLES):
             self._submit(ids)

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from embedder.document import Document
 from embedder.words.keywords import query_terms
-from indexer.stores.base import Filters, Lookup
+from indexer.generations.store import Lookup
+from indexer.log.filters import Filters
 
 
 def lookups(document: Document, filters: Filters, depth: int) -> list[Lookup]:

@@ -9,7 +9,7 @@ from datetime import date
 from typing import Self, TypedDict, Unpack
 
 from embedder.text.language import language_code
-from indexer.stores.base import Filters
+from indexer.log.filters import Filters
 from reranker.registry import checked_name
 from wirecore.article import storable
 from wirecore.errors import InvalidInputError

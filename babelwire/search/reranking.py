@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from babelwire.search.results import Comparison
 from embedder.document import Document
 from embedder.model_files import ModelRef
 from embedder.vectors import Floats
+from reranker.blend.scorer import Blend
 from reranker.explanation import Match, nearest_matches
 from reranker.registry import Rerankers, Scoring
 from wirecore.errors import UnavailableError
@@ -54,6 +55,10 @@ class Reranking:
     def compare(self, model: ModelRef, first: Document, second: Document, reranker: str) -> Comparison:
         scores, applied, warnings = self.scores(reranker, model, first, [second])
         return Comparison(float(scores[0]), applied, self.explain(applied, model, first, [second])[0], tuple(warnings))
+
+    def blend(self, model: ModelRef) -> Blend:
+        """In this process, whoever ranks."""
+        return cast(Blend, self._local.get("blend", model))
 
     def _scoring(self, name: str) -> Scoring:
         return self._remote if self._remote and name != "none" else self._local

@@ -1,24 +1,25 @@
 """One search: candidates from kNN and keywords, reranked, checked against the article log, and cut into pages."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from babelwire.search.candidates import lookups
 from babelwire.search.collapse import EncodedArticle, Stories
+from babelwire.search.documents import Documents
 from babelwire.search.query import MAX_CANDIDATES, Place, Query, cursor_of
-from babelwire.search.results import Hit, Hits
+from babelwire.search.reranking import Reranking
+from babelwire.search.results import Comparison, Hit, Hits
 from embedder.document import Document
 from indexer.generations.catalog import Generation
-from indexer.stores.base import Entry
-from reranker.blend.scorer import Blend
+from indexer.generations.live import Live
+from indexer.generations.store import Entry, VectorStore
+from indexer.log.article_log import ArticleLog
+from wirecore.article import MAX_CHARACTERS, Article, storable
 from wirecore.batching import batches
-from wirecore.errors import ModelError
+from wirecore.errors import InvalidInputError, ModelError
 from wirecore.stopwatch import Stopwatch
-
-if TYPE_CHECKING:
-    from babelwire.installation import Installation
 
 # What is sorted by date must first be relevant.
 NEWEST_MIN_SCORE = 0.3
@@ -37,11 +38,59 @@ class _Found:
     others: list["_Found"] = field(default_factory=list)
 
 
+class Searcher:
+    def __init__(
+        self, live: Live, documents: Documents, vectors: VectorStore, log: ArticleLog, reranking: Reranking
+    ) -> None:
+        self._live, self._documents, self._vectors, self._log = live, documents, vectors, log
+        self._reranking = reranking
+
+    def search(self, text: str, query: Query) -> Hits:
+        if len(text) > MAX_CHARACTERS["body"]:
+            raise InvalidInputError(f"the query has {len(text):,} characters; the limit is {MAX_CHARACTERS['body']:,}")
+        asked = Article("", body=storable(text))
+        return self._run(query, lambda live: self._documents.encoded(live.model, asked, "query"))
+
+    def similar(self, id: str, query: Query) -> Hits:
+        query = replace(query, filters=replace(query.filters, excluded_id=id))
+        return self._run(query, lambda live: self._documents.stored(live, id))
+
+    def compare(self, first: str | Article, second: str | Article, reranker: str) -> Comparison:
+        """Each side is an id or an article. Two articles need no index."""
+        generation = self._live.generation() if isinstance(first, str) or isinstance(second, str) else None
+        model = generation.model if generation else self._live.model()
+
+        def document(side: str | Article) -> Document:
+            if isinstance(side, Article):
+                return self._documents.encoded(model, side, "document")
+            return self._documents.stored(cast(Generation, generation), side)
+
+        return self._reranking.compare(model, document(first), document(second), reranker)
+
+    def _run(self, query: Query, document_in: Callable[[Generation], Document]) -> Hits:
+        def search(generation: Generation) -> Hits:
+            watch = Stopwatch()
+            with watch.stage("encode"):
+                document = document_in(generation)
+            return Search(self._vectors, self._log, self._reranking, generation, query, watch).run(document)
+
+        return self._live.reading(search)
+
+
 class Search:
     """Hits come in rounds, each from a deeper set of candidates. Later pages cannot reorder earlier ones."""
 
-    def __init__(self, parts: "Installation", generation: Generation, query: Query, watch: Stopwatch) -> None:
-        self._parts, self._generation, self._query, self._watch = parts, generation, query, watch
+    def __init__(
+        self,
+        vectors: VectorStore,
+        log: ArticleLog,
+        reranking: Reranking,
+        generation: Generation,
+        query: Query,
+        watch: Stopwatch,
+    ) -> None:
+        self._vectors, self._log, self._reranking = vectors, log, reranking
+        self._generation, self._query, self._watch = generation, query, watch
         self._reranker = query.reranker
         self._warnings: list[str] = []
 
@@ -58,7 +107,7 @@ class Search:
         explained = [each for each in page if query.explain and each.is_current]
         with self._watch.stage("explain"):
             documents = [each.version.document for each in explained]
-            reasons = self._parts.reranking.explain(self._reranker, self._generation.model, document, documents)
+            reasons = self._reranking.explain(self._reranker, self._generation.model, document, documents)
         matches = dict(zip(explained, reasons, strict=True))
         hits = (
             Hit(
@@ -77,7 +126,8 @@ class Search:
         depth = min(max(query.candidates, query.top) * (_VERSIONS_A_STORY if query.collapse else 1), MAX_CANDIDATES)
         for number in range(MAX_CANDIDATES):
             with self._watch.stage("candidates"):
-                entries = self._parts.store.find(self._generation.name, lookups(document, query.filters, depth))
+                pools = self._vectors.find(self._generation.name, lookups(document, query.filters, depth))
+            entries = list({entry.id: entry for pool in pools for entry in pool}.values())
             try:
                 ranked = self._ranked(document, [entry for entry in entries if entry.id not in seen])
             except ModelError:
@@ -101,7 +151,7 @@ class Search:
             return []
         with self._watch.stage("rerank"):
             documents = [cast(Document, entry.document) for entry in entries]
-            scored = self._parts.reranking.scores(self._reranker, self._generation.model, document, documents)
+            scored = self._reranking.scores(self._reranker, self._generation.model, document, documents)
         self._reranker = scored.reranker
         self._warnings += scored.warnings
         # Rounded, because the last digits vary with the other candidates, and a cursor compares them.
@@ -111,14 +161,14 @@ class Search:
     def _visible(self, ranked: list[tuple[float, Entry]], number: int) -> Iterator[_Found]:
         for batch in batches(ranked, len(ranked) if self._query.collapse else self._query.top + self._query.offset):
             with self._watch.stage("log"):
-                records = self._parts.store.read_log([entry.id for _, entry in batch])
+                records = self._log.read([entry.id for _, entry in batch])
             for score, entry in batch:
                 if (record := records.get(entry.id)) and record.is_visible:
                     version = EncodedArticle(record.article, cast(Document, entry.document))
                     yield _Found(version, score, (number, -score, entry.id), entry.revision == record.revision)
 
     def _stories(self, document: Document) -> Iterator[_Found]:
-        blend = cast(Blend, self._parts.rerankers.get("blend", self._generation.model))
+        blend = self._reranking.blend(self._generation.model)
         leaders: list[_Found] = []
         for found in map(list, self._rounds(document)):
             stories = Stories(blend, [each.version for each in found])

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike
 
 import torch
 
-from babelwire.installation import Installation
-from babelwire.pairs.loading import encode_pairs, load_pairs, sampled
+from babelwire.pairs.loading import encode_pairs, sampled
 from embedder.encoder import Encoder
 from reranker.base import Context
 from reranker.blend.calibration import Calibration
@@ -40,21 +38,18 @@ class TrainedBlend:
     """False where it did worse, and the blend stays as it was."""
 
 
-def train_blend(
-    parts: Installation, pairs_file: str | PathLike[str] | None, seed: int, progress: Progress
-) -> TrainedBlend:
-    pairs = sampled(load_pairs(parts.log, pairs_file), MAX_PAIRS)
+def train_blend(context: Context, pairs: Sequence[Pair], seed: int, progress: Progress) -> TrainedBlend:
+    pairs = sampled(pairs, MAX_PAIRS)
     training, held_out = split_pairs(pairs, _HELD_OUT, seed)
     if len(pairs) < _LEAST_PAIRS or not (training and held_out):
         raise InvalidInputError(f"training needs at least {_LEAST_PAIRS} pairs, on several stories")
-    context = Context(parts.settings, parts.live_model(), parts.encoders)
     blend = Blend(context)
     examples, probes = (_examples(context.encoder, blend.calibration, some, progress) for some in (training, held_out))
     torch.set_num_threads(1)
     head = fit(blend.head, examples, steps=_STEPS, seed=seed, stay_near=True)
     (top1_before, error_before), (top1_after, error_after) = figures(blend.head, probes), figures(head, probes)
     if saved := (top1_after or 0) - error_after >= (top1_before or 0) - error_before:
-        head.save(trained_path(parts.settings.models_folder, context.model.fingerprint))
+        head.save(trained_path(context.settings.models_folder, context.model.fingerprint))
     return TrainedBlend(len(training), len(held_out), top1_before, top1_after, error_before, error_after, saved)
 
 

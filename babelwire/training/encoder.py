@@ -11,16 +11,18 @@ import numpy as np
 import torch
 
 from babelwire.evaluation.reciprocal_ranks import reciprocal_ranks
-from babelwire.installation import Installation
 from babelwire.pairs.loading import load_pairs, sampled
 from embedder.engines.torch_engine import TorchEngine, load_model
 from embedder.fine_tuning import Example, Schedule, fine_tune
 from embedder.model_files import identify_model, verified_folder
 from embedder.text.preparation import Prepared
 from embedder.vectors import Floats, unit
+from indexer.generations.live import Live
+from indexer.log.article_log import ArticleLog
 from reranker.labelled import Pair, split_pairs
 from wirecore.errors import InvalidInputError
 from wirecore.progress import Progress
+from wirecore.settings import Settings
 from wirecore.times import now
 
 _LEAST_STORIES = 20
@@ -45,7 +47,9 @@ class TrainedEncoder:
 
 
 def train_encoder(
-    parts: Installation,
+    settings: Settings,
+    log: ArticleLog,
+    live: Live,
     pairs_file: str | PathLike[str] | None,
     output: str | PathLike[str] | None,
     base_name: str | PathLike[str] | None,
@@ -53,19 +57,19 @@ def train_encoder(
     schedule: Schedule,
     progress: Progress,
 ) -> TrainedEncoder:
-    default = parts.settings.models_folder / "encoders" / f"{now():%Y%m%d-%H%M%S}"
+    default = settings.models_folder / "encoders" / f"{now():%Y%m%d-%H%M%S}"
     folder = Path(output or default).expanduser().absolute()
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise InvalidInputError(f"{folder} is not empty, and an index may depend on it; name a new folder")
-    pairs = [pair for pair in load_pairs(parts.log, pairs_file) if pair.is_match]
+    pairs = [pair for pair in load_pairs(log, pairs_file) if pair.is_match]
     if (stories := len({pair.story for pair in pairs})) < _LEAST_STORIES:
         raise InvalidInputError(f"training needs matching pairs on at least {_LEAST_STORIES} stories, not {stories}")
     training, held_out = split_pairs(pairs, _HELD_OUT, schedule.seed)
     examples, probes = _chosen(training, limit), _chosen(held_out, _MAX_HELD_OUT)
     folder.parent.mkdir(parents=True, exist_ok=True)
 
-    base = identify_model(str(base_name)) if base_name else parts.live_model()
-    torch.set_num_threads(parts.settings.threads)
+    base = identify_model(str(base_name)) if base_name else live.model()
+    torch.set_num_threads(settings.threads)
     model = load_model(verified_folder(base), "cuda" if torch.cuda.is_available() else "cpu")
     before = _ranks(TorchEngine(model), probes)
     fine_tune(model, examples, schedule, progress)

@@ -9,15 +9,15 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
 from os import PathLike
+from pathlib import Path
 
 import torch
 
-from babelwire.installation import Installation
-from babelwire.pairs.loading import load_pairs, prepared
+from babelwire.pairs.loading import load_pairs
 from embedder.text.language import language_code
-from embedder.text.preparation import Prepared
+from embedder.text.preparation import Prepared, prepare_article
 from embedder.translation.translators import translator_for
-from indexer.generations.catalog import read_catalog
+from indexer.log.article_log import ArticleLog
 from reranker.labelled import Pair
 from reranker.lstm.history import RERANKERS, manifest_path, manifest_paths
 from reranker.lstm.model import Model
@@ -26,6 +26,7 @@ from reranker.lstm.training import TooFewPairsError, train_model
 from reranker.lstm.word_vectors import WordVectors, folded_words, opening_words, train_cbow
 from wirecore.errors import InvalidInputError, ModelError, NotFoundError
 from wirecore.progress import Progress, silent
+from wirecore.settings import Settings
 
 log = logging.getLogger("babelwire")
 
@@ -51,7 +52,8 @@ class TrainedNetwork:
 
 
 def train_bilstm(
-    parts: Installation,
+    settings: Settings,
+    archive: ArticleLog,
     pairs_path: str | PathLike[str] | None = None,
     *,
     recipe: str = "contrastive",
@@ -64,7 +66,7 @@ def train_bilstm(
         raise InvalidInputError(f"there is no recipe {recipe[:40]!r}; choose contrastive or paper")
     chosen = _with_epochs(recipe, epochs)
     by_languages: dict[tuple[str, str], list[Pair]] = defaultdict(list)
-    for pair in load_pairs(parts.log, pairs_path):
+    for pair in load_pairs(archive, pairs_path):
         first, second = sorted((pair.first, pair.second), key=lambda text: text.lang)
         by_languages[first.lang, second.lang].append(replace(pair, first=first, second=second))
     across = [pairs for (first, second), pairs in by_languages.items() if first != second]
@@ -72,11 +74,12 @@ def train_bilstm(
         raise InvalidInputError("bilstm learns from pairs in two languages, and each of these is in one; give others")
     if within := sum(map(len, by_languages.values())) - sum(map(len, across)):
         log.warning("Left out %d pairs whose two texts are in one language.", within)
-    return _train(parts, "bilstm", sorted(across, key=len, reverse=True), chosen, seed, progress)
+    return _train(settings, archive, "bilstm", sorted(across, key=len, reverse=True), chosen, seed, progress)
 
 
 def train_siamese(
-    parts: Installation,
+    settings: Settings,
+    archive: ArticleLog,
     pairs_path: str | PathLike[str] | None = None,
     *,
     epochs: int | None = None,
@@ -84,17 +87,17 @@ def train_siamese(
     progress: Progress = silent,
 ) -> list[TrainedNetwork]:
     """Translates the pairs into the pivot language, and trains that language's model."""
-    chosen, translate = _with_epochs("siamese", epochs), translator_for(parts.settings).translate
-    pairs, translated = load_pairs(parts.log, pairs_path), []
+    chosen, translate = _with_epochs("siamese", epochs), translator_for(settings).translate
+    pairs, translated = load_pairs(archive, pairs_path), []
     for pair in pairs:
         translated.append(replace(pair, first=translate(pair.first), second=translate(pair.second)))
         progress("Translating", len(translated), len(pairs))
-    return _train(parts, "siamese", [translated], chosen, seed, progress)
+    return _train(settings, archive, "siamese", [translated], chosen, seed, progress)
 
 
-def word_neighbours(parts: Installation, word: str, lang: str, top: int = 10) -> list[tuple[str, float]]:
+def word_neighbours(folder: Path, word: str, lang: str, top: int = 10) -> list[tuple[str, float]]:
     """The nearest words by CBOW vector, with their cosines, from the newest model that reads the language."""
-    lang, folder = language_code(lang), parts.settings.models_folder
+    lang = language_code(lang)
     if top < 1:
         raise InvalidInputError("top must be 1 or more")
     paths = [path for name in RERANKERS for path in manifest_paths(folder, name)]
@@ -117,15 +120,21 @@ def _with_epochs(name: str, epochs: int | None) -> Recipe:
 
 
 def _train(
-    parts: Installation, reranker: str, sets: list[list[Pair]], recipe: Recipe, seed: int, progress: Progress
+    settings: Settings,
+    archive: ArticleLog,
+    reranker: str,
+    sets: list[list[Pair]],
+    recipe: Recipe,
+    seed: int,
+    progress: Progress,
 ) -> list[TrainedNetwork]:
     """A model for each set of pairs, the largest first."""
-    torch.set_num_threads(parts.settings.threads)
+    torch.set_num_threads(settings.threads)
 
     @cache
     def vectors_for(lang: str) -> WordVectors:
         paired = (text for pair in chain(*sets) for text in (pair.first, pair.second) if text.lang == lang)
-        corpus = _corpus(chain(paired, _archive(parts, lang)), f"Reading {lang}", progress)
+        corpus = _corpus(chain(paired, _archive(archive, lang)), f"Reading {lang}", progress)
         progress(f"Word vectors for {lang}", 0, 1)
         vectors = train_cbow(corpus, recipe.cbow_epochs, seed)
         progress(f"Word vectors for {lang}", 1, 1)
@@ -141,7 +150,7 @@ def _train(
                 raise
             log.warning("Left out %d pairs in %s-%s: too few.", len(pairs), pairs[0].first.lang, pairs[0].second.lang)
             continue
-        path = manifest_path(parts.settings.models_folder, reranker, *model.lexicons)
+        path = manifest_path(settings.models_folder, reranker, *model.lexicons)
         model.save(path, seed=seed, cpu_seconds=round(time.process_time() - started))
         for length, record in model.records.items():
             kept = record["epochs"][record["kept_epoch"] - 1] if record["epochs"] else {}
@@ -150,9 +159,8 @@ def _train(
     return trained
 
 
-def _archive(parts: Installation, lang: str) -> Iterator[Prepared]:
-    if read_catalog(parts.store):
-        yield from (prepared(article) for article in parts.log.visible_articles() if article.lang == lang)
+def _archive(archive: ArticleLog, lang: str) -> Iterator[Prepared]:
+    return (prepare_article(article) for article in archive.visible_articles() if article.lang == lang)
 
 
 def _corpus(texts: Iterator[Prepared], stage: str, progress: Progress) -> list[Sequence[str]]:

@@ -3,8 +3,13 @@
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from babelwire.installation import Installation
+from babelwire.pairs.loading import load_pairs
+from embedder.encoder import Encoders
+from indexer.generations.live import Live
+from indexer.log.article_log import ArticleLog
+from reranker.base import Context
 from wirecore.progress import Progress, silent
+from wirecore.settings import Settings
 
 if TYPE_CHECKING:
     from babelwire.training.blend import TrainedBlend
@@ -17,8 +22,8 @@ PairsFile = str | PathLike[str] | None
 class Trainer:
     """Without a pairs file, the pairs are the indexed articles that share a story."""
 
-    def __init__(self, installation: Installation) -> None:
-        self._parts = installation
+    def __init__(self, settings: Settings, log: ArticleLog, live: Live, encoders: Encoders) -> None:
+        self._settings, self._log, self._live, self._encoders = settings, log, live, encoders
 
     def bilstm(
         self,
@@ -31,12 +36,15 @@ class Trainer:
     ) -> "list[TrainedNetwork]":
         from babelwire.training.lstm import train_bilstm
 
-        return train_bilstm(self._parts, pairs, recipe=recipe, epochs=epochs, seed=seed, progress=progress)
+        return train_bilstm(
+            self._settings, self._log, pairs, recipe=recipe, epochs=epochs, seed=seed, progress=progress
+        )
 
     def blend(self, pairs: PairsFile = None, *, seed: int = 0, progress: Progress = silent) -> "TrainedBlend":
         from babelwire.training.blend import train_blend
 
-        return train_blend(self._parts, pairs, seed, progress)
+        loaded = load_pairs(self._log, pairs)
+        return train_blend(Context(self._settings, self._live.model(), self._encoders), loaded, seed, progress)
 
     def encoder(
         self,
@@ -53,11 +61,12 @@ class Trainer:
         from babelwire.training.encoder import train_encoder
         from embedder.fine_tuning import Schedule
 
-        return train_encoder(self._parts, pairs, output, model, limit, Schedule(epochs, learning_rate, seed), progress)
+        schedule = Schedule(epochs, learning_rate, seed)
+        return train_encoder(self._settings, self._log, self._live, pairs, output, model, limit, schedule, progress)
 
     def siamese(
         self, pairs: PairsFile = None, *, epochs: int | None = None, seed: int = 0, progress: Progress = silent
     ) -> "list[TrainedNetwork]":
         from babelwire.training.lstm import train_siamese
 
-        return train_siamese(self._parts, pairs, epochs=epochs, seed=seed, progress=progress)
+        return train_siamese(self._settings, self._log, pairs, epochs=epochs, seed=seed, progress=progress)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from embedder.text.cleaning import clean_paragraphs, clean_title, for_encoding
 from embedder.text.language import identify
 from embedder.text.sentences import split_sentences
+from wirecore.article import Article
 
 # Part of every encoder's fingerprint. Raise it when the same article would give other texts.
 PREPARATION_VERSION = 1
@@ -43,3 +44,8 @@ def prepare(title: str, body: str, lang: str | None = None) -> Prepared:
     if (group := -(-len(sentences) // _MAX_SENTENCES)) > 1:
         sentences = [" ".join(sentences[at : at + group]) for at in range(0, len(sentences), group)]
     return Prepared(lang, (*headline, *sentences), bool(headline))
+
+
+def prepare_article(article: Article) -> Prepared:
+    """For one that has not been through intake, so that its language tag is only a claim."""
+    return prepare(article.title, article.body, identify(news_sample(article.title, article.body), article.lang))

@@ -5,9 +5,8 @@ import threading
 from collections.abc import Sequence
 
 from indexer.encoding.dispatch import Dispatcher
-from indexer.generations.catalog import read_catalog
+from indexer.generations.generations import Generations
 from indexer.log.article_log import ArticleLog
-from indexer.stores.base import Store
 from wirecore.batching import batches
 from wirecore.errors import BabelwireError
 
@@ -17,8 +16,9 @@ log = logging.getLogger("babelwire")
 class BackgroundEncoder:
     """A context manager around one thread. What it has not reached stays pending in the log."""
 
-    def __init__(self, store: Store, dispatcher: Dispatcher, sweep_seconds: float) -> None:
-        self._store, self._dispatcher, self._sweep_seconds = store, dispatcher, sweep_seconds
+    def __init__(self, log: ArticleLog, generations: Generations, dispatcher: Dispatcher, sweep_seconds: float) -> None:
+        self._log, self._generations = log, generations
+        self._dispatcher, self._sweep_seconds = dispatcher, sweep_seconds
         self._woken, self._stopping = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="background encoder", daemon=True)
 
@@ -40,7 +40,7 @@ class BackgroundEncoder:
         while not self._stopping.is_set():
             self._woken.clear()
             try:
-                for page in ArticleLog(self._store).pages(work="pending"):
+                for page in self._log.pages(work="pending"):
                     self._encode([record.id for record in page])
                     if self._stopping.is_set():
                         return
@@ -54,5 +54,4 @@ class BackgroundEncoder:
         for batch in batches(ids):
             if not self._stopping.is_set():
                 self._dispatcher.submit(batch)
-        if catalog := read_catalog(self._store):
-            self._store.refresh(catalog.active)
+        self._generations.refresh()

@@ -7,10 +7,11 @@ from contextlib import suppress
 from embedder.document import encode_documents
 from embedder.encoder import Encoders
 from embedder.text.preparation import prepare
-from indexer.generations.catalog import Catalog, Generation, require_catalog
+from indexer.generations.catalog import Catalog, Generation
+from indexer.generations.generations import Generations
+from indexer.generations.store import VectorStore
 from indexer.log.article_log import ArticleLog
 from indexer.log.record import Record
-from indexer.stores.base import Store
 from wirecore.errors import ConfigurationError, ModelError, NotFoundError, UnavailableError, first_line
 from wirecore.times import now
 
@@ -25,10 +26,8 @@ log = logging.getLogger("babelwire")
 class Synchronizer:
     """Idempotent, and safe to run for the same ids in several processes."""
 
-    def __init__(self, store: Store, encoders: Encoders) -> None:
-        self._store = store
-        self._log = ArticleLog(store)
-        self._encoders = encoders
+    def __init__(self, log: ArticleLog, generations: Generations, vectors: VectorStore, encoders: Encoders) -> None:
+        self._log, self._generations, self._vectors, self._encoders = log, generations, vectors, encoders
 
     def sync_live(self, ids: Sequence[str]) -> None:
         """An article that was there when a process died goes alone, so a bad one is found out."""
@@ -44,20 +43,20 @@ class Synchronizer:
 
     def sync_generation(self, name: str, ids: Sequence[str]) -> None:
         """Does nothing for a generation that has been dropped meanwhile."""
-        if generation := require_catalog(self._store).generations.get(name):
+        if generation := self._generations.catalog().generations.get(name):
             with suppress(NotFoundError):
-                self._write(generation, list(self._store.read_log(ids).values()))
+                self._write(generation, list(self._log.read(ids).values()))
 
     def quarantine(self, record: Record, reason: str) -> None:
         log.warning("%s is quarantined: %s", record.id, reason)
         self._log.mark([record], work="quarantined", error=reason)
 
     def _pending(self, ids: Sequence[str]) -> list[Record]:
-        return [record for record in self._store.read_log(ids).values() if record.work == "pending"]
+        return [record for record in self._log.read(ids).values() if record.work == "pending"]
 
     def _attempt(self, records: list[Record]) -> None:
         # Read after the records: a generation that is missing here is later compared with them.
-        catalog = require_catalog(self._store)
+        catalog = self._generations.catalog()
         if any(record.is_indexable for record in records):
             for generation in catalog.written:
                 self._encoders.get(generation.model)
@@ -84,17 +83,17 @@ class Synchronizer:
                 self._write(generation, records)
         except NotFoundError:
             # A cancel or a prune has dropped it meanwhile.
-            if (current := require_catalog(self._store)).written == catalog.written:
+            if (current := self._generations.catalog()).written == catalog.written:
                 raise
             self._write_everywhere(current, records)
         # Withdrawn text leaves the other generations at once too, since that needs no encoder.
         if tombstones := [(record, None) for record in records if not record.is_indexable]:
             for name in catalog.generations.keys() - {catalog.active, catalog.mirror}:
                 with suppress(NotFoundError):
-                    self._store.write_entries(name, tombstones)
+                    self._vectors.write(name, tombstones)
 
     def _write(self, generation: Generation, records: Sequence[Record]) -> None:
-        entries = self._store.read_entries(generation.name, [record.id for record in records])
+        entries = self._vectors.read(generation.name, [record.id for record in records])
         behind = [
             record for record in records if record.id not in entries or entries[record.id].revision < record.revision
         ]
@@ -110,4 +109,4 @@ class Synchronizer:
             encoded = encode_documents(self._encoders.get(generation.model), list(texts.values()), earlier=earlier)
             documents = dict(zip(texts, encoded, strict=True))
         if behind:
-            self._store.write_entries(generation.name, [(record, documents.get(record.id)) for record in behind])
+            self._vectors.write(generation.name, [(record, documents.get(record.id)) for record in behind])

@@ -63,7 +63,7 @@ def _read_remote(address: str, options: ReadOptions, settings: Settings | None) 
         with fetched(address, options.headers) as download:
             yield from read_stream(download.content, name, options)
     else:
-        from indexer.stores.elastic_archive import archive_documents
+        from indexer.stores.elastic.archive import archive_documents
 
         for id, document in archive_documents(address, settings or Settings.from_environment()):
             yield replace(mapped_item({"_id": id} | document, f"document {id}", options), file=name)

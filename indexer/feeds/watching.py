@@ -17,7 +17,7 @@ from indexer.feeds.fetching import FetchError, fetched
 from indexer.feeds.items import Found
 from indexer.feeds.options import ReadOptions
 from indexer.feeds.sources import files_in, is_archive_index, is_url, read_source
-from indexer.stores.base import Store
+from indexer.records import RecordStore, update_record
 from wirecore.errors import BabelwireError, InvalidInputError, first_line
 from wirecore.urls import without_credentials
 
@@ -29,24 +29,26 @@ _UNFINISHED = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload",
 log = logging.getLogger("babelwire")
 
 
-class Follower:
+def check_watchable(sources: Sequence[str]) -> None:
+    for source in sources:
+        if is_archive_index(source) or not (is_url(source) or Path(source).expanduser().exists()):
+            raise InvalidInputError(
+                f"--follow takes folders, files and feed URLs, and {without_credentials(source)} is none"
+            )
+
+
+class Watcher:
     """A source's place is noted in the store once its articles are, so a restart loses and repeats nothing."""
 
     def __init__(
-        self, store: Store, accept: Callable[[Found], None], options: ReadOptions, stop: threading.Event
+        self, records: RecordStore, accept: Callable[[Found], None], options: ReadOptions, stop: threading.Event
     ) -> None:
-        self._store, self._accept, self._options, self._stop = store, accept, options, stop
+        self._records, self._accept, self._options, self._stop = records, accept, options, stop
         self._changed: dict[Path, tuple[list[int], float]] = {}
         self._read: dict[Path, list[int]] = {}
 
     def run(self, sources: Sequence[str], interval: float) -> None:
         """Returns once `stop` is set."""
-        for source in sources:
-            if is_archive_index(source) or not (is_url(source) or Path(source).expanduser().exists()):
-                raise InvalidInputError(
-                    f"--follow takes folders, files and feed URLs, and {without_credentials(source)} is none"
-                )
-        self._store.create()
         threads = [threading.Thread(target=self._follow, args=(source, interval), daemon=True) for source in sources]
         for thread in threads:
             thread.start()
@@ -104,11 +106,10 @@ class Follower:
         return state if time.monotonic() - self._changed[path][1] >= SETTLE_SECONDS else None
 
     def _place(self, source: str) -> Any:
-        return (self._store.read_state(self._state_name(source))[0] or {}).get("at")
+        return (self._records.read(self._state_name(source))[0] or {}).get("at")
 
     def _note_place(self, source: str, place: Any) -> None:
-        name = self._state_name(source)
-        self._store.write_state(name, {"at": place}, self._store.read_state(name)[1])
+        update_record(self._records, self._state_name(source), lambda _: {"at": place})
 
     def _state_name(self, source: str) -> str:
         """With other options, a source that was rejected may be readable."""

@@ -1,18 +1,16 @@
 """Which generations exist, and which one is live. One small document, changed by compare-and-set."""
 
 import secrets
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
+from embedder.encoder import Encoder
 from embedder.model_files import ModelRef
-from indexer.stores.base import Store
-from wirecore.errors import ConfigurationError, NotFoundError
+from wirecore.errors import ConfigurationError
 from wirecore.times import iso, now
 
 FORMAT_VERSION = 1
-
-_NAME = "catalog"
 
 
 @dataclass(frozen=True)
@@ -25,9 +23,10 @@ class Generation:
     created: str
 
     @classmethod
-    def new(cls, model: ModelRef, dimensions: int) -> Self:
+    def new(cls, encoder: Encoder) -> Self:
+        dimensions = encoder.encode(["dimensions"]).shape[1]
         # Never reused, so a late task cannot write into a later generation.
-        return cls(f"g{now():%Y%m%d}_{secrets.token_hex(3)}", model, dimensions, iso(now()))
+        return cls(f"g{now():%Y%m%d}_{secrets.token_hex(3)}", encoder.model, dimensions, iso(now()))
 
 
 @dataclass(frozen=True)
@@ -92,44 +91,3 @@ class Catalog:
         }
         plain = {name: stored[name] for name in ("active", "previous", "mirror", "last_outcome")}
         return cls(generations, job=stored["job"] and Job(**stored["job"]), dropping=tuple(stored["dropping"]), **plain)
-
-
-def read_catalog(store: Store) -> Catalog | None:
-    stored, _ = store.read_state(_NAME)
-    return Catalog.from_dict(stored) if stored else None
-
-
-def require_catalog(store: Store) -> Catalog:
-    if catalog := read_catalog(store):
-        return catalog
-    raise _no_index(store)
-
-
-def start_catalog(store: Store, first: Generation) -> None:
-    """Does nothing where another process got there first."""
-    store.create()
-    store.create_generation(first.name, first.dimensions)
-    store.write_state(_NAME, Catalog({first.name: first}, first.name).to_dict(), None)
-    if first.name not in require_catalog(store).generations:
-        store.drop_generation(first.name)
-
-
-def update_catalog(store: Store, change: Callable[[Catalog], Catalog]) -> Catalog:
-    while True:
-        stored, token = store.read_state(_NAME)
-        if not stored:
-            raise _no_index(store)
-        changed = change(Catalog.from_dict(stored))
-        if store.write_state(_NAME, changed.to_dict(), token):
-            return changed
-
-
-def finish_dropping(store: Store) -> None:
-    if names := require_catalog(store).dropping:
-        for name in names:
-            store.drop_generation(name)
-        update_catalog(store, lambda old: replace(old, dropping=tuple(set(old.dropping) - set(names))))
-
-
-def _no_index(store: Store) -> NotFoundError:
-    return NotFoundError(f"nothing has been ingested here yet ({store.description}); run: babelwire ingest PATH")

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Self
 
-from indexer.generations.catalog import Catalog, Generation, Job, finish_dropping, require_catalog, update_catalog
-from indexer.stores.base import Store
+from indexer.generations.catalog import Catalog, Generation, Job
+from indexer.generations.generations import Generations
 from wirecore.errors import BabelwireError, ConflictError, first_line
 from wirecore.retry import patiently
 
@@ -22,26 +22,26 @@ def is_running(job: Job) -> bool:
     return job.owner is not None and time.time() - job.heartbeat < DEAD_SECONDS
 
 
-def cancel(store: Store) -> bool:
+def cancel(generations: Generations) -> bool:
     """False where there was nothing to cancel. The owner stops at its next step."""
-    if had_job := require_catalog(store).job is not None:
-        update_catalog(store, lambda catalog: _abandoned(catalog, "cancelled"))
-    finish_dropping(store)
+    if had_job := generations.catalog().job is not None:
+        generations.update(lambda catalog: _abandoned(catalog, "cancelled"))
+    generations.finish_dropping()
     return had_job
 
 
-def report_problem(store: Store, generation: str, problem: str) -> None:
+def report_problem(generations: Generations, generation: str, problem: str) -> None:
     """How a worker tells the owner."""
 
     def noted(catalog: Catalog) -> Catalog:
         job = catalog.job
         return replace(catalog, job=replace(job, problem=problem)) if job and job.generation == generation else catalog
 
-    update_catalog(store, noted)
+    generations.update(noted)
 
 
-def report_failure_to_start(store: Store, problem: str) -> None:
-    update_catalog(store, lambda catalog: replace(catalog, last_outcome=f"failed: {problem}"))
+def report_failure_to_start(generations: Generations, problem: str) -> None:
+    generations.update(lambda catalog: replace(catalog, last_outcome=f"failed: {problem}"))
 
 
 def _abandoned(catalog: Catalog, outcome: str) -> Catalog:
@@ -53,8 +53,8 @@ def _abandoned(catalog: Catalog, outcome: str) -> Catalog:
 class Lease:
     """A context manager. Leaving it before `switch` or `abandon` keeps the job, to be resumed."""
 
-    def __init__(self, store: Store, target: Generation, patience: float) -> None:
-        self._store, self._patience, self._owner = store, patience, secrets.token_hex(8)
+    def __init__(self, generations: Generations, target: Generation, patience: float) -> None:
+        self._generations, self._patience, self._owner = generations, patience, secrets.token_hex(8)
         self._progress: dict[str, Any] = {}
         self._silent_since: float | None = None
         self._left = threading.Event()
@@ -63,7 +63,7 @@ class Lease:
 
     def __enter__(self) -> Self:
         self._wait_for_silence()
-        claimed = update_catalog(self._store, self._claimed)
+        claimed = self._generations.update(self._claimed)
         self.job = self._own_job(claimed)
         self.target = claimed.generations[self.job.generation]
         self._heart.start()
@@ -74,12 +74,12 @@ class Lease:
         self._heart.join()
         with suppress(BabelwireError):
             problem = first_line(error) if isinstance(error, Exception) else None
-            update_catalog(self._store, self._changing(owner=None, problem=problem))
+            self._generations.update(self._changing(owner=None, problem=problem))
 
     def note(self, **progress: Any) -> None:
         """Written with the next heartbeat. Raises ConflictError once the job has been cancelled."""
         self._progress = self._progress | progress
-        self.job = self._own_job(patiently(lambda: require_catalog(self._store), self._patience))
+        self.job = self._own_job(patiently(self._generations.catalog, self._patience))
 
     def start_mirroring(self) -> None:
         self._update(lambda catalog: replace(catalog, mirror=self.target.name))
@@ -93,17 +93,17 @@ class Lease:
             )
         except ConflictError:
             # A write whose answer was lost has still switched.
-            if require_catalog(self._store).active != name:
+            if self._generations.catalog().active != name:
                 raise
 
     def abandon(self, outcome: str) -> None:
         self._update(lambda catalog: _abandoned(catalog, outcome))
-        finish_dropping(self._store)
+        self._generations.finish_dropping()
 
     def _wait_for_silence(self) -> None:
         """A killed owner looks alive until its heartbeat fails to come."""
-        first, deadline = require_catalog(self._store).job, time.monotonic() + DEAD_SECONDS
-        while first and (job := require_catalog(self._store).job) and is_running(job):
+        first, deadline = self._generations.catalog().job, time.monotonic() + DEAD_SECONDS
+        while first and (job := self._generations.catalog().job) and is_running(job):
             if job.heartbeat != first.heartbeat:
                 raise _already_running()
             if time.monotonic() > deadline:
@@ -139,12 +139,12 @@ class Lease:
             self._own_job(catalog)
             return change(catalog)
 
-        patiently(lambda: update_catalog(self._store, if_still_owner), self._patience)
+        patiently(lambda: self._generations.update(if_still_owner), self._patience)
 
     def _keep_beating(self) -> None:
         while not self._left.wait(HEARTBEAT_SECONDS):
             with suppress(BabelwireError):
-                update_catalog(self._store, self._changing(heartbeat=time.time()))
+                self._generations.update(self._changing(heartbeat=time.time()))
 
 
 def _already_running() -> ConflictError:

@@ -9,14 +9,15 @@ from functools import partial
 
 from indexer.encoding.dispatch import Dispatcher
 from indexer.feeds.items import Problem
-from indexer.generations.catalog import read_catalog
+from indexer.generations.generations import Generations
 from indexer.log.article_log import ArticleLog
-from indexer.stores.base import Store
 from wirecore.article import Article
 from wirecore.batching import BATCH_ARTICLES, batches
 from wirecore.errors import UnavailableError
 from wirecore.progress import Progress, silent
 from wirecore.retry import patiently
+
+OnProblem = Callable[[Problem], None] | None
 
 _KEPT_PROBLEMS = 1000
 _MAX_WAITING = 5000
@@ -59,13 +60,15 @@ class IngestReport:
 class IngestRun:
     def __init__(
         self,
-        store: Store,
+        log: ArticleLog,
+        generations: Generations,
         dispatcher: Dispatcher,
         patience: float,
         progress: Progress = silent,
-        on_problem: Callable[[Problem], None] | None = None,
+        on_problem: OnProblem = None,
+        on_stored: Callable[[Sequence[str]], None] | None = None,
     ) -> None:
-        self._store, self._log, self._dispatcher = store, ArticleLog(store), dispatcher
+        self._log, self._generations, self._dispatcher, self._on_stored = log, generations, dispatcher, on_stored
         self._patience, self._progress, self._on_problem = patience, progress, on_problem
         self._report = IngestReport()
         self._waiting: deque[str] = deque()
@@ -84,7 +87,7 @@ class IngestRun:
         self._total = self._read
         self._wait_until(0)
         if wait:
-            patiently(self._refresh, self._patience)
+            patiently(self._generations.refresh, self._patience)
         return self._report
 
     def _accept(self, batch: Sequence[Article | Problem]) -> list[str]:
@@ -93,10 +96,12 @@ class IngestRun:
             if self._on_problem:
                 self._on_problem(problem)
         articles = [item for item in batch if isinstance(item, Article)]
-        outcomes, pending = patiently(partial(self._log.accept, articles), self._patience)
-        for outcome in outcomes:
+        accepted = patiently(partial(self._log.accept, articles), self._patience)
+        for outcome in accepted.outcomes:
             self._report.add(outcome)
-        return pending
+        if self._on_stored:
+            self._on_stored(accepted.ids)
+        return [record.id for record in accepted.pending]
 
     def _submit(self, ids: Sequence[str], wait: bool) -> None:
         if self._dispatcher.is_local:
@@ -114,7 +119,7 @@ class IngestRun:
         last_change, warned = time.monotonic(), False
         while len(self._waiting) > left:
             oldest = [self._waiting.popleft() for _ in range(min(len(self._waiting), BATCH_ARTICLES))]
-            records = patiently(partial(self._store.read_log, oldest), self._patience).values()
+            records = patiently(partial(self._log.read, oldest), self._patience).values()
             self._report.quarantined += sum(record.work == "quarantined" for record in records)
             pending = [record.id for record in records if record.work == "pending"]
             self._waiting.extendleft(reversed(pending))
@@ -139,8 +144,3 @@ class IngestRun:
 
     def _show_progress(self) -> None:
         self._progress("Ingesting", self._read - len(self._waiting), self._total)
-
-    def _refresh(self) -> None:
-        if catalog := read_catalog(self._store):
-            for generation in catalog.written:
-                self._store.refresh(generation.name)

@@ -3,15 +3,17 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal
 
 from indexer.log.merge import deletion, merge
 from indexer.log.record import Record, Work
-from indexer.stores.base import Store
-from wirecore.article import MAX_ID_BYTES, Article
-from wirecore.errors import InvalidInputError
+from indexer.log.store import LogStore, LogSummary
+from wirecore.article import MAX_ID_BYTES, Article, storable
+from wirecore.errors import InvalidInputError, NotFoundError
+from wirecore.retry import patiently
 from wirecore.times import now
 
 Outcome = Literal["new", "updated", "unchanged", "withdrawn"]
@@ -19,12 +21,23 @@ Outcome = Literal["new", "updated", "unchanged", "withdrawn"]
 _PAGE = 500
 
 
+@dataclass(frozen=True)
+class Acceptance:
+    outcomes: list[Outcome]
+    """What became of each article."""
+    ids: list[str]
+    """The id that each is stored under."""
+    pending: list[Record]
+    """Those whose records await encoding."""
+
+
 class ArticleLog:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: LogStore) -> None:
         self._store = store
 
-    def accept(self, articles: Sequence[Article]) -> tuple[list[Outcome], list[str]]:
-        """Stores the articles durably. Returns what became of each, and the ids that await encoding."""
+    def accept(self, articles: Sequence[Article]) -> Acceptance:
+        """Stores the articles durably."""
+        ids = [article.id for article in articles]
         outcomes: list[Outcome] = ["unchanged"] * len(articles)
         positions: dict[str, list[int]] = {}
         for position, article in enumerate(articles):
@@ -48,15 +61,15 @@ class ArticleLog:
                 return None
             return current
 
-        pending = [record.id for record in self._update(list(positions), merged) if record.work == "pending"]
+        pending = [record for record in self._update(list(positions), merged) if record.work == "pending"]
         moved = [position for some in displaced.values() for position in some]
         notices = [notice for article in articles for notice in _notices(article)]
         if moved or notices:
-            later_outcomes, also_pending = self.accept([*(_in_own_scope(articles[at]) for at in moved), *notices])
-            for position, outcome in zip(moved, later_outcomes, strict=False):
-                outcomes[position] = outcome
-            pending += also_pending
-        return outcomes, pending
+            later = self.accept([*(_in_own_scope(articles[at]) for at in moved), *notices])
+            for position, outcome, id in zip(moved, later.outcomes, later.ids, strict=False):
+                outcomes[position], ids[position] = outcome, id
+            pending += later.pending
+        return Acceptance(outcomes, ids, pending)
 
     def delete(self, ids: Sequence[str]) -> list[str]:
         """Returns the ids that were there to delete."""
@@ -80,19 +93,25 @@ class ArticleLog:
 
         self._update(list(revisions), marked)
 
-    def stored_ids(self, articles: Sequence[Article]) -> list[str]:
-        """The ids that accepted articles got, each once."""
-        records = self._store.read_log([each.id for each in articles if each.scope])
-        is_moved = (each.id in records and _is_other_scope(records[each.id], each) for each in articles)
-        ids = (_in_own_scope(each).id if moved else each.id for each, moved in zip(articles, is_moved, strict=True))
-        return list(dict.fromkeys(ids))
+    def read(self, ids: Sequence[str]) -> dict[str, Record]:
+        return self._store.read(ids)
+
+    def visible_record(self, id: str) -> Record:
+        record = self.read([storable(id)]).get(id) if id else None
+        if not (record and record.is_visible):
+            raise NotFoundError(f"there is no article {id[:600]!r}, or it is withdrawn or under embargo")
+        return record
+
+    def summary(self) -> LogSummary:
+        self._store.refresh()
+        return self._store.summarize()
 
     def pages(
-        self, after: str = "", work: Work | None = None, before: datetime | None = None
+        self, after: str = "", work: Work | None = None, before: datetime | None = None, patience: float = 0
     ) -> Iterator[list[Record]]:
-        """Every record accepted before the call, in the order of ids."""
-        self._store.refresh()
-        while page := self._store.scan_log(after, _PAGE, work, before):
+        """Every record accepted before the call, in the order of ids. Waits out outages of `patience` seconds."""
+        patiently(self._store.refresh, patience)
+        while page := patiently(partial(self._store.scan, after, _PAGE, work, before), patience):
             yield page
             after = page[-1].id
 
@@ -114,11 +133,11 @@ class ArticleLog:
         """Read, change and compare-and-set, again for each id that loses a race."""
         settled = []
         while ids:
-            stored = self._store.read_log(ids)
+            stored = self._store.read(ids)
             changes = {id: change(id, stored.get(id)) for id in ids}
             settled += [stored[id] for id, record in changes.items() if record is None and id in stored]
             changed = [record for record in changes.values() if record]
-            results = list(zip(changed, self._store.write_log(changed) if changed else [], strict=True))
+            results = list(zip(changed, self._store.write(changed) if changed else [], strict=True))
             settled += [record for record, written in results if written]
             ids = [record.id for record, written in results if not written]
         return settled

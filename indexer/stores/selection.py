@@ -6,9 +6,9 @@ from wirecore.settings import Settings
 
 def open_store(settings: Settings) -> Store:
     if settings.elasticsearch_url:
-        from indexer.stores.elastic import ElasticStore
+        from indexer.stores.elastic.store import ElasticStore
 
         return ElasticStore(settings)
-    from indexer.stores.sqlite import SqliteStore
+    from indexer.stores.sqlite.store import SqliteStore
 
     return SqliteStore(settings.home / "index.db")

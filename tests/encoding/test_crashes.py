@@ -10,7 +10,7 @@ import pytest
 import redis
 
 from babelwire import ModelError, NewsIndex
-from indexer.stores.elastic_client import connect
+from indexer.stores.elastic.client import connect
 from tests.conftest import running
 from tests.support.command import babelwire, lines
 from tests.support.ledger import article, assert_holds

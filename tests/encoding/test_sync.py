@@ -12,7 +12,8 @@ from embedder.encoder import Encoders
 from embedder.model_files import identify_model
 from indexer.encoding.dispatch import LocalDispatcher, sweep
 from indexer.encoding.sync import MAX_ATTEMPTS, Synchronizer
-from indexer.generations.catalog import FORMAT_VERSION, Generation, require_catalog, start_catalog, update_catalog
+from indexer.generations.catalog import FORMAT_VERSION, Generation
+from indexer.generations.generations import Generations
 from indexer.log.article_log import ArticleLog
 from wirecore.article import Article
 from wirecore.errors import ConfigurationError, UnavailableError
@@ -26,12 +27,14 @@ class Pipeline:
     """The real parts, with a note of every text that reaches the engine and a way to make it fail."""
 
     def __init__(self, store, model, monkeypatch):
-        self.store, self.log, self.encoded, self.failure = store, ArticleLog(store), [], None
-        self.generation = Generation.new(model, 32)
-        start_catalog(store, self.generation)
+        self.store, self.log, self.encoded, self.failure = store, ArticleLog(store.log), [], None
         encoders = Encoders("auto", 1)
-        self.synchronizer = Synchronizer(store, encoders)
-        engine = encoders.get(model).engine
+        self.encoder = encoders.get(model)
+        self.generation = Generation.new(self.encoder)
+        self.generations = Generations(store.records, store.vectors, store.create, store.description)
+        self.generations.start(self.generation)
+        self.synchronizer = Synchronizer(self.log, self.generations, store.vectors, encoders)
+        engine = self.encoder.engine
         run = engine.run
 
         def watched(texts, role):
@@ -44,19 +47,18 @@ class Pipeline:
 
     def ingest(self, *articles):
         self.encoded = []
-        self.synchronizer.sync_live(self.log.accept(articles)[1])
+        self.synchronizer.sync_live([record.id for record in self.log.accept(articles).pending])
 
     def record(self, id):
-        return self.store.read_log([id])[id]
+        return self.store.log.read([id])[id]
 
     def document(self, id, generation=None):
-        return self.store.read_entries(generation or self.generation.name, [id])[id].document
+        return self.store.vectors.read(generation or self.generation.name, [id])[id].document
 
     def add_generation(self, role):
-        added = Generation.new(self.generation.model, 32)
-        self.store.create_generation(added.name, 32)
-        update_catalog(
-            self.store,
+        added = Generation.new(self.encoder)
+        self.store.vectors.create(added.name, 32)
+        self.generations.update(
             lambda old: replace(old, generations=old.generations | {added.name: added}, **{role: added.name}),
         )
         return added.name
@@ -93,7 +95,7 @@ def test_live_writes_reach_the_mirror_and_a_kill_reaches_every_generation(pipeli
     mirror, previous = pipeline.add_generation("mirror"), pipeline.add_generation("previous")
     pipeline.ingest(ARTICLE)
     assert pipeline.document("a", mirror).sentences[0] == "Copper rises"
-    assert pipeline.store.read_entries(previous, ["a"]) == {}
+    assert pipeline.store.vectors.read(previous, ["a"]) == {}
     pipeline.synchronizer.sync_generation(previous, ["a"])
     assert pipeline.document("a", previous)
     pipeline.ingest(Article("a", status="canceled"))
@@ -128,18 +130,18 @@ def test_an_outage_blames_no_article_and_the_sweep_finishes_the_work(pipeline):
 
 
 def test_the_first_catalog_stands_and_a_newer_format_is_refused(pipeline):
-    start_catalog(pipeline.store, Generation.new(pipeline.generation.model, 32))
-    assert require_catalog(pipeline.store).generations == {pipeline.generation.name: pipeline.generation}
-    stored, token = pipeline.store.read_state("catalog")
-    pipeline.store.write_state("catalog", stored | {"format": FORMAT_VERSION + 1}, token)
+    pipeline.generations.start(Generation.new(pipeline.encoder))
+    assert pipeline.generations.catalog().generations == {pipeline.generation.name: pipeline.generation}
+    stored, token = pipeline.store.records.read("catalog")
+    pipeline.store.records.write("catalog", stored | {"format": FORMAT_VERSION + 1}, token)
     with pytest.raises(ConfigurationError, match="newer babelwire"):
-        require_catalog(pipeline.store)
+        pipeline.generations.catalog()
 
 
 def test_threads_that_meet_on_an_article_encode_it_once(pipeline, monkeypatch, caplog):
-    write = pipeline.store.write_entries
-    monkeypatch.setattr(pipeline.store, "write_entries", lambda *given: time.sleep(0.5) or write(*given))
-    dispatcher, (_, ids) = LocalDispatcher(pipeline.synchronizer), pipeline.log.accept([ARTICLE])
+    write = pipeline.store.vectors.write
+    monkeypatch.setattr(pipeline.store.vectors, "write", lambda *given: time.sleep(0.5) or write(*given))
+    dispatcher, ids = LocalDispatcher(pipeline.synchronizer), pipeline.log.accept([ARTICLE]).ids
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda turn: time.sleep(turn / 20) or dispatcher.submit(ids), range(8)))
     assert pipeline.record("a").work == "done" and "quarantined" not in caplog.text

@@ -10,9 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from babelwire import NewsIndex
-from indexer.feeds import fetching
-from indexer.feeds import watching
-from indexer.stores.elastic_client import connect
+from indexer.feeds import fetching, watching
+from indexer.stores.elastic.client import connect
 from tests.support.reading import rss
 from tests.support.servers import wait_for
 from tests.support.stories import ids

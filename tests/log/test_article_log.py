@@ -6,45 +6,50 @@ from indexer.log.article_log import ArticleLog
 from wirecore.article import Article
 
 
+def told(log, articles):
+    accepted = log.accept(articles)
+    return accepted.outcomes, [record.id for record in accepted.pending]
+
+
 def test_each_article_is_told_what_became_of_it(store):
-    log = ArticleLog(store)
-    assert log.accept([Article("a", "One"), Article("b", "One"), Article("c", "One")])[0] == ["new"] * 3
-    log.mark(list(store.read_log(["a", "b", "c"]).values()), work="done")
-    outcomes, pending = log.accept([Article("a", "One"), Article("b", "Two"), Article("c", status="canceled")])
+    log = ArticleLog(store.log)
+    assert log.accept([Article("a", "One"), Article("b", "One"), Article("c", "One")]).outcomes == ["new"] * 3
+    log.mark(list(store.log.read(["a", "b", "c"]).values()), work="done")
+    outcomes, pending = told(log, [Article("a", "One"), Article("b", "Two"), Article("c", status="canceled")])
     assert (outcomes, sorted(pending)) == (["unchanged", "updated", "withdrawn"], ["b", "c"])
     assert [article.title for article in log.visible_articles()] == ["One", "Two"]
 
 
 def test_replaying_a_batch_with_its_own_corrections_changes_nothing_but_resends_unfinished_work(store):
-    log, batch = ArticleLog(store), [Article("a", "One"), Article("a", "Two")]
-    assert log.accept(batch) == (["new", "updated"], ["a"])
-    before = store.read_log(["a"])
-    assert log.accept(batch) == (["unchanged", "unchanged"], ["a"])
-    assert store.read_log(["a"]) == before
+    log, batch = ArticleLog(store.log), [Article("a", "One"), Article("a", "Two")]
+    assert told(log, batch) == (["new", "updated"], ["a"])
+    before = store.log.read(["a"])
+    assert told(log, batch) == (["unchanged", "unchanged"], ["a"])
+    assert store.log.read(["a"]) == before
 
 
 def test_a_delete_leaves_no_text_and_survives_a_replay(store):
-    log = ArticleLog(store)
+    log = ArticleLog(store.log)
     log.accept([Article("a", "Secret")])
     assert log.delete(["a", "a", "absent"]) == ["a"]
     assert log.delete(["a"]) == []
     assert log.accept([Article("a", "Secret")])[0] == ["unchanged"]
-    assert "Secret" not in str(store.read_log(["a"])["a"].to_dict())
+    assert "Secret" not in str(store.log.read(["a"])["a"].to_dict())
     assert log.accept([Article("a", "Rewritten")])[0] == ["new"]
 
 
 def test_finishing_an_old_revision_leaves_the_new_one_pending(store):
-    log = ArticleLog(store)
+    log = ArticleLog(store.log)
     log.accept([Article("a", "One")])
-    old = store.read_log(["a"])["a"]
+    old = store.log.read(["a"])["a"]
     log.accept([Article("a", "Two")])
     log.mark([old], work="done")
-    assert store.read_log(["a"])["a"].work == "pending"
+    assert store.log.read(["a"])["a"].work == "pending"
 
 
 def test_racing_writers_lose_no_message(store):
-    log = ArticleLog(store)
+    log = ArticleLog(store.log)
     parts = [Article("a", body=str(n), version=n, part="addition" if n else "whole") for n in range(12)]
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda part: log.accept([part]), parts))
-    assert store.read_log(["a"])["a"].article.body.split() == [str(n) for n in range(12)]
+    assert store.log.read(["a"])["a"].article.body.split() == [str(n) for n in range(12)]

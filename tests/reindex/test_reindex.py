@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from safetensors.numpy import load_file, save_file
 
 from babelwire import ConflictError, ModelError, NewsIndex, NotFoundError, WorseModelError
+from babelwire.installation import Installation
 from babelwire.reindex import rebuild
 from tests.support.command import babelwire, lines
 from tests.support.ledger import article, assert_holds
@@ -141,7 +142,7 @@ def test_pruning_spares_the_live_and_the_previous_generation(news, other_model):
     first, second, third = news.status().generation.name, *(news.reindex(other_model, force=True) for _ in "ab")
     assert news.prune() == [first]
     with pytest.raises(NotFoundError):
-        news.installation.store.read_entries(first, ["n0000"])
+        news.installation.store.vectors.read(first, ["n0000"])
     with pytest.raises(ConflictError):
         news.prune(third.generation)
     assert news.prune(second.generation) == [second.generation]
@@ -214,7 +215,7 @@ def test_any_sequence_of_operations_agrees_with_a_dictionary(settings, tiny_mode
         def __init__(self):
             super().__init__()
             self.news = NewsIndex(replace(settings, home=Path(tempfile.mkdtemp(dir=settings.home.parent))))
-            self.news.installation.encoders = encoders
+            self.news.installation = Installation(self.news.installation.settings, encoders)
             self.news.ingest(article(9))
             self.held, self.highest, self.sizes = {9: 1}, {9: 1}, [32]
 

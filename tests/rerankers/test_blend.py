@@ -85,7 +85,7 @@ def test_names_sound_alike_across_scripts():
 
 @given(st.lists(st.text("ab 港1.。\n", min_size=1, max_size=30).map("x{}".format), min_size=2, max_size=5))
 def test_a_score_is_between_0_and_1_whatever_the_other_candidates(news, texts):
-    parts, model = news.installation, news.installation.live_model()
+    parts, model = news.installation, news.installation.live.model()
     query, *candidates = encode_documents(parts.encoders.get(model), [prepare("", text) for text in texts])
     scores = parts.rerankers.score("blend", model, query, candidates)
     alone = [parts.rerankers.score("blend", model, query, [each])[0] for each in candidates]
@@ -104,7 +104,7 @@ def test_training_follows_the_users_labels_without_a_restart_and_stays_with_its_
         (trained,) = lines(babelwire(settings, "train", "blend", "--pairs", path, "--json"))
         assert trained["saved"] and trained["error_after"] < trained["error_before"]
         assert score(news, *unseen) < 0.3 < before
-        trained_path(settings.models_folder, news.installation.live_model().fingerprint).write_text("{")
+        trained_path(settings.models_folder, news.installation.live.model().fingerprint).write_text("{")
         with pytest.raises(ModelError, match="train blend"):
             score(news, *unseen)
         news.reindex(other_model)

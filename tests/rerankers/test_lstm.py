@@ -60,7 +60,7 @@ def reranker_of(settings):
 
 def train(settings, path, **options):
     with NewsIndex(settings) as news:
-        return train_bilstm(news.installation, path, **options)
+        return train_bilstm(news.installation.settings, news.installation.log, path, **options)
 
 
 @pytest.fixture(scope="module")
@@ -157,10 +157,10 @@ def test_indexed_stories_train_both_lengths_and_the_archive_adds_words(settings,
     ]
     with NewsIndex(settings) as news:
         news.ingest([*articles, {"id": "alone", "lang": "en", "title": "Typhoon shuts the port"}], wait=False)
-        short, long = train_bilstm(news.installation, recipe=recipe, epochs=1)
-        assert len(word_neighbours(news.installation, " Typhoon", "English", top=3)) == 3
+        short, long = train_bilstm(news.installation.settings, news.installation.log, recipe=recipe, epochs=1)
+        assert len(word_neighbours(news.installation.settings.models_folder, " Typhoon", "English", top=3)) == 3
         with pytest.raises(NotFoundError):
-            word_neighbours(news.installation, "zebra", "en")
+            word_neighbours(news.installation.settings.models_folder, "zebra", "en")
     assert (long.training_pairs, long.validation_pairs) == (10, 2)
     assert (short.training_pairs, short.validation_pairs) == (120, 24)
     curves = training_curves(settings.models_folder)
@@ -201,7 +201,7 @@ def test_siamese_translates_and_then_reads_both_sides_alike(settings, tmp_path, 
     path = write_pairs(tmp_path / "pairs.jsonl", [(body, body) for body, _ in invented(40, 5)], ("en", "en"))
     write_pairs(path, [("The harbour is closed.", "Der Hafen ist geschlossen.")], ("en", "de"))
     with NewsIndex(settings) as news:
-        assert train_siamese(news.installation, path, epochs=2)[0].languages == "en"
+        assert train_siamese(news.installation.settings, news.installation.log, path, epochs=2)[0].languages == "en"
     scores = reranker.score(english[0], english)
     assert scores[0] == pytest.approx(1, abs=1e-4) and 0 < scores[1:].min() <= scores[1:].max() < 0.99
     assert reranker.score(english[1], english[:1]) == pytest.approx(scores[1], rel=1e-4)

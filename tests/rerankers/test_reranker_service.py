@@ -67,7 +67,7 @@ def test_tei_as_elasticsearch_calls_it(service):
 def test_openai_embeddings(service, settings):
     embeddings = openai.OpenAI(api_key=KEY, base_url=f"{service.url}/v1").embeddings
     parts = NewsIndex(settings).installation
-    expected = parts.encoders.get(parts.live_model()).encode(TEXTS)
+    expected = parts.encoders.get(parts.live.model()).encode(TEXTS)
     for options in ({}, {"encoding_format": "float", "dimensions": 32}):
         assert np.allclose(
             [each.embedding for each in embeddings.create(model="m", input=TEXTS, **options).data], expected, atol=1e-4
@@ -90,7 +90,7 @@ def test_it_follows_a_reindex_without_loading_a_model_that_it_may_not(service, s
 
 
 def test_damaged_vectors_are_refused(service, settings):
-    model = asdict(NewsIndex(settings).installation.live_model())
+    model = asdict(NewsIndex(settings).installation.live.model())
     for blob in ("!", base64.b64encode(b"\x02" + bytes(7) + b"{}").decode()):
         request = {"reranker": "smd", "model": model, "query": blob, "candidates": [blob]}
         assert service.client.post("/v1/vectors/score", json=request).status_code == 400

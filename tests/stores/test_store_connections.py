@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from indexer.stores.elastic_client import connect
+from indexer.stores.elastic.client import connect
 from indexer.stores.selection import open_store
 from tests.conftest import running
 from tests.support.servers import ElasticsearchServer, free_port
@@ -19,7 +19,7 @@ from workers.dispatcher import QueueDispatcher
 
 def read_state(settings):
     with closing(open_store(settings)) as store:
-        return store.read_state("catalog")
+        return store.records.read("catalog")
 
 
 @contextmanager
@@ -97,7 +97,7 @@ def test_a_full_cluster_is_worth_trying_again(elastic_settings):
         block = {"index.blocks.read_only_allow_delete": True}
         client.indices.put_settings(index=f"{elastic_settings.index_prefix}.state", settings=block)
         with pytest.raises(UnavailableError, match="429"):
-            store.write_state("s", {}, None)
+            store.records.write("s", {}, None)
 
 
 def test_a_secured_server_needs_its_password_and_ca_file(tmp_path):
@@ -105,7 +105,7 @@ def test_a_secured_server_needs_its_password_and_ca_file(tmp_path):
         settings = server.settings(Settings())
         with closing(open_store(settings)) as store:
             store.create()
-            store.write_state("catalog", {"n": 1}, None)
+            store.records.write("catalog", {"n": 1}, None)
         assert read_state(settings)[0] == {"n": 1}
         with pytest.raises(ConfigurationError, match="401; check BABELWIRE_ELASTICSEARCH_PASSWORD"):
             read_state(replace(settings, elasticsearch_password="wrong"))

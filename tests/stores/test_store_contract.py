@@ -12,8 +12,10 @@ import pytest
 from embedder.document import Document
 from embedder.text.preparation import Prepared
 from embedder.vectors import to_int8
+from indexer.generations.store import Lookup
+from indexer.log.filters import Filters
 from indexer.log.record import Record
-from indexer.stores.base import Filters, LogSummary, Lookup
+from indexer.log.store import LogSummary
 from indexer.stores.selection import open_store
 from tests.support.servers import drop_indices
 from wirecore.article import Article
@@ -38,85 +40,85 @@ def document(vector=AXES[0], sentences=("Copper rises",), lang="en", sentence_ve
 
 
 def index(store, *entries):
-    store.create_generation("g1", 8)
-    store.write_entries("g1", entries)
-    store.refresh("g1")
+    store.vectors.create("g1", 8)
+    store.vectors.write("g1", entries)
+    store.vectors.refresh("g1")
 
 
 def found(store, vector=None, terms=(), count=10, **filters):
-    return [entry.id for entry in store.find("g1", [Lookup(Filters(**filters), count, vector, terms)])]
+    return [entry.id for entry in store.vectors.find("g1", [Lookup(Filters(**filters), count, vector, terms)])[0]]
 
 
 def test_before_creation_reads_find_nothing_and_leave_nothing(any_settings):
     with closing(open_store(any_settings)) as store:
-        store.refresh()
-        assert store.read_state("catalog") == (None, None)
-        assert store.read_log(["a"]) == {}
-        assert store.scan_log("", 10) == []
-        assert store.summarize_log() == LogSummary({}, {}, {}, None)
+        store.log.refresh()
+        assert store.records.read("catalog") == (None, None)
+        assert store.log.read(["a"]) == {}
+        assert store.log.scan("", 10) == []
+        assert store.log.summarize() == LogSummary({}, {}, {}, None)
         with pytest.raises(NotFoundError):
-            store.read_entries("g1", ["a"])
+            store.vectors.read("g1", ["a"])
     assert not any_settings.home.exists()
 
 
 def test_state_is_written_only_with_the_latest_token(store):
-    assert store.write_state("s", {"n": 1}, None)
-    assert not store.write_state("s", {"n": 2}, None)
+    assert store.records.write("s", {"n": 1}, None)
+    assert not store.records.write("s", {"n": 2}, None)
     store.create()
-    value, token = store.read_state("s")
+    value, token = store.records.read("s")
     assert value == {"n": 1}
-    assert store.write_state("s", {"n": [3, "三"]}, token)
-    assert not store.write_state("s", {"n": 4}, token)
-    assert store.read_state("s")[0] == {"n": [3, "三"]}
+    assert store.records.write("s", {"n": [3, "三"]}, token)
+    assert not store.records.write("s", {"n": 4}, token)
+    assert store.records.read("s")[0] == {"n": [3, "三"]}
 
 
 def test_each_log_record_is_swapped_on_its_own_token(store):
-    assert store.write_log([record("a"), record("b")]) == [True, True]
-    a, b = (store.read_log(["a", "b"])[id] for id in "ab")
-    assert store.write_log([replace(a, revision=2)]) == [True]
+    assert store.log.write([record("a"), record("b")]) == [True, True]
+    a, b = (store.log.read(["a", "b"])[id] for id in "ab")
+    assert store.log.write([replace(a, revision=2)]) == [True]
     swaps = [replace(a, revision=3), replace(b, revision=2), record("c"), record("b", revision=9)]
-    assert store.write_log(swaps) == [False, True, True, False]
-    assert {id: each.revision for id, each in store.read_log(["a", "b", "c", "d"]).items()} == {"a": 2, "b": 2, "c": 1}
+    assert store.log.write(swaps) == [False, True, True, False]
+    assert {id: each.revision for id, each in store.log.read(["a", "b", "c", "d"]).items()} == {"a": 2, "b": 2, "c": 1}
 
 
 def test_a_record_comes_back_as_it_was_written(store):
     fields = {"body": "一行\n\u2028two", "published": day(2).replace(microsecond=123456), "version": 2**63 - 1}
     written = record("a", embargo_until=FOREVER, codes=("7203.T",), part="addition", **fields)
     written = replace(written, digests=("d",), attempts=2, started=day(3), error="why")
-    store.write_log([written])
-    assert replace(store.read_log(["a"])["a"], token=None) == written
+    store.log.write([written])
+    assert replace(store.log.read(["a"])["a"], token=None) == written
 
 
 def test_any_id_is_stored_scanned_and_found(store):
-    store.write_log([record(id) for id in ODD_IDS])
+    store.log.write([record(id) for id in ODD_IDS])
     index(store, *((record(id), document()) for id in ODD_IDS))
-    store.refresh()
+    store.log.refresh()
     scanned = [""]
-    while page := store.scan_log(scanned[-1], 2):
+    while page := store.log.scan(scanned[-1], 2):
         scanned += [each.id for each in page]
     assert scanned[1:] == sorted(ODD_IDS)
-    assert store.read_log(ODD_IDS).keys() == store.read_entries("g1", ODD_IDS).keys() == set(ODD_IDS)
+    assert store.log.read(ODD_IDS).keys() == store.vectors.read("g1", ODD_IDS).keys() == set(ODD_IDS)
     assert set(found(store, AXES[0], excluded_id="007")) == set(ODD_IDS) - {"007"}
 
 
 @pytest.mark.parametrize("id", ["", "x" * 5000, "a\0b", "\ud800"], ids=["empty", "long", "nul", "surrogate"])
 def test_an_id_that_cannot_exist_is_simply_absent(store, id):
-    store.write_log([record("a")])
-    assert list(store.read_log([id, "a"])) == ["a"]
-    assert store.read_log([id]) == {}
+    store.log.write([record("a")])
+    assert list(store.log.read([id, "a"])) == ["a"]
+    assert store.log.read([id]) == {}
 
 
 def test_scans_select_by_work_and_date(store):
-    store.write_log([record("a", published=day(9)), record("b", work="done"), record("c", accepted=5)])
-    store.refresh()
-    assert [each.id for each in store.scan_log("", 10, work="pending")] == ["a", "c"]
-    assert [each.id for each in store.scan_log("", 10, before=day(5))] == ["b"]
-    (scanned,) = store.scan_log("b", 10)
-    assert store.write_log([replace(scanned, work="done")]) == [True]
+    store.log.write([record("a", published=day(9)), record("b", work="done"), record("c", accepted=5)])
+    store.log.refresh()
+    assert [each.id for each in store.log.scan("", 10, work="pending")] == ["a", "c"]
+    assert [each.id for each in store.log.scan("", 10, before=day(5))] == ["b"]
+    (scanned,) = store.log.scan("b", 10)
+    assert store.log.write([replace(scanned, work="done")]) == [True]
 
 
 def test_the_summary_counts_only_visible_articles_by_language(store):
-    store.write_log(
+    store.log.write(
         [
             record("a", work="done"),
             record("b", lang="ja", accepted=3, embargo_until=day(1)),
@@ -124,25 +126,25 @@ def test_the_summary_counts_only_visible_articles_by_language(store):
             record("d", status="deleted", work="quarantined"),
         ]
     )
-    store.refresh()
+    store.log.refresh()
     by_work = {"done": 1, "pending": 2, "quarantined": 1}
-    assert store.summarize_log() == LogSummary({"en": 1, "ja": 1}, {"usable": 3, "deleted": 1}, by_work, day(2))
+    assert store.log.summarize() == LogSummary({"en": 1, "ja": 1}, {"usable": 3, "deleted": 1}, by_work, day(2))
 
 
 def test_an_entry_yields_only_to_a_higher_revision(store):
     kept = document(AXES[1], ("Zinc falls", "Traders sold."))
     index(store, (record("a", 1), document()), (record("a", 3), kept))
     index(store, (record("a", 2), document()), (record("a", 3), None))
-    entry = store.read_entries("g1", ["a", "absent"])["a"]
+    entry = store.vectors.read("g1", ["a", "absent"])["a"]
     assert (entry.revision, entry.document.to_bytes()) == (3, kept.to_bytes())
-    bare = store.read_entries("g1", ["a"], documents=False)["a"]
+    bare = store.vectors.read("g1", ["a"], documents=False)["a"]
     assert (bare.revision, bare.document) == (3, None)
     assert (found(store, terms=("copper",)), found(store, terms=("zinc",))) == ([], ["a"])
 
 
 def test_a_tombstone_hides_an_article_until_a_newer_revision(store):
     index(store, (record("a", 1), document()), (record("a", 3), None), (record("a", 2), document()))
-    assert store.read_entries("g1", ["a"])["a"].document is None
+    assert store.vectors.read("g1", ["a"])["a"].document is None
     assert found(store, AXES[0]) == found(store, terms=("copper",)) == []
     index(store, (record("a", 4), document()))
     assert found(store, AXES[0]) == found(store, terms=("copper",)) == ["a"]
@@ -194,31 +196,32 @@ def test_keywords_rank_by_matches_and_stay_text(store):
     assert found(store, terms=('"', "NOT", "cop*", "wheat")) == ["c"]
 
 
-def test_several_lookups_give_each_article_once(store):
+def test_several_lookups_each_give_their_own_articles(store):
     index(store, (record("a"), document()), (record("b"), document(AXES[1])))
     lookups = [Lookup(Filters(), 1, AXES[1]), Lookup(Filters(), 5, terms=("copper",))]
-    assert [(entry.id, entry.document.lang) for entry in store.find("g1", lookups)] == [("b", "en"), ("a", "en")]
+    nearest, matching = ([(each.id, each.document.lang) for each in some] for some in store.vectors.find("g1", lookups))
+    assert (nearest, sorted(matching)) == ([("b", "en")], [("a", "en"), ("b", "en")])
 
 
 def test_empty_requests_do_nothing(store):
     index(store, (record("a"), document()))
-    store.write_entries("g1", [])
-    assert store.write_log([]) == store.find("g1", []) == found(store, terms=()) == []
-    assert store.read_log([]) == store.read_entries("g1", []) == {}
+    store.vectors.write("g1", [])
+    assert store.log.write([]) == store.vectors.find("g1", []) == found(store, terms=()) == []
+    assert store.log.read([]) == store.vectors.read("g1", []) == {}
 
 
 def test_a_late_write_does_not_bring_back_a_dropped_generation(store):
     index(store, (record("a"), document()))
-    store.create_generation("g2", 8)
-    store.drop_generation("g1")
-    store.drop_generation("g1")
+    store.vectors.create("g2", 8)
+    store.vectors.drop("g1")
+    store.vectors.drop("g1")
     with pytest.raises(NotFoundError):
-        store.write_entries("g1", [(record("b"), document())])
+        store.vectors.write("g1", [(record("b"), document())])
     with pytest.raises(NotFoundError):
-        store.read_entries("g1", ["a"])
+        store.vectors.read("g1", ["a"])
     with pytest.raises(NotFoundError):
         found(store, AXES[0])
-    assert store.read_entries("g2", ["a"]) == {}
+    assert store.vectors.read("g2", ["a"]) == {}
 
 
 def test_installations_that_share_a_cluster_are_kept_apart(elastic_settings):
@@ -226,24 +229,24 @@ def test_installations_that_share_a_cluster_are_kept_apart(elastic_settings):
     with closing(open_store(elastic_settings)) as ours, closing(open_store(neighbour)) as theirs:
         for store, id in ((ours, "a"), (theirs, "b")):
             store.create()
-            store.write_log([record(id)])
+            store.log.write([record(id)])
             index(store, (record(id), document()))
-        assert (list(theirs.read_log(["a", "b"])), found(theirs, AXES[0])) == (["b"], ["b"])
+        assert (list(theirs.log.read(["a", "b"])), found(theirs, AXES[0])) == (["b"], ["b"])
         drop_indices(neighbour)
-        assert (list(ours.read_log(["a", "b"])), found(ours, AXES[0])) == (["a"], ["a"])
+        assert (list(ours.log.read(["a", "b"])), found(ours, AXES[0])) == (["a"], ["a"])
 
 
 def count_up(store, times=15):
     store.create()
     while times:
-        value, token = store.read_state("counter")
-        times -= store.write_state("counter", {"n": (value["n"] if value else 0) + 1}, token)
+        value, token = store.records.read("counter")
+        times -= store.records.write("counter", {"n": (value["n"] if value else 0) + 1}, token)
 
 
 def test_threads_lose_no_write(any_settings):
     with closing(open_store(any_settings)) as store, ThreadPoolExecutor(3) as pool:
         list(pool.map(count_up, [store] * 3))
-        assert store.read_state("counter")[0] == {"n": 45}
+        assert store.records.read("counter")[0] == {"n": 45}
 
 
 def write_from_a_process(settings, barrier, id):
@@ -263,5 +266,16 @@ def test_processes_that_create_and_write_the_embedded_store_at_once_lose_nothing
     for writer in writers:
         writer.join()
     with closing(open_store(settings)) as store:
-        assert store.read_state("counter")[0] == {"n": 45}
+        assert store.records.read("counter")[0] == {"n": 45}
         assert sorted(found(store, AXES[0])) == ["a", "b", "c"]
+
+
+def test_records_are_listed_by_prefix_in_order_and_deleted(store):
+    for name in ("user/b", "user/a", "user/港", "users", "other"):
+        store.records.write(name, {"is": name}, None)
+    assert list(store.records.scan("user/", "", 2)) == ["user/a", "user/b"]
+    assert store.records.scan("user/", "user/b", 2) == {"user/港": {"is": "user/港"}}
+    for _ in range(2):
+        store.records.delete("user/a")
+    assert list(store.records.scan("user/", "", 9)) == ["user/b", "user/港"]
+    assert store.records.write("user/a", {}, store.records.read("user/a")[1])

@@ -18,7 +18,7 @@ def article(number, version=1, mark=""):
 
 def settle(news):
     wait_for(lambda: not news.status().backlog, "the backlog to clear")
-    news.installation.store.refresh(news.installation.live_generation().name)
+    news.installation.store.vectors.refresh(news.installation.live.generation().name)
 
 
 def assert_holds(news, sent):
@@ -26,8 +26,8 @@ def assert_holds(news, sent):
     settle(news)
     parts, wanted = news.installation, {each["id"]: each for each in sent}
     assert {each.id: each.version for each in news.export()} == {id: each["version"] for id, each in wanted.items()}
-    live, records = parts.live_generation(), list(parts.log.records())
-    entries = parts.store.read_entries(live.name, [record.id for record in records])
+    live, records = parts.live.generation(), list(parts.log.records())
+    entries = parts.store.vectors.read(live.name, [record.id for record in records])
     assert {id for id, entry in entries.items() if entry.document} == set(wanted)
     texts = [prepare(each["title"], each["body"], "en") for each in wanted.values()]
     for id, fresh in zip(wanted, encode_documents(parts.encoders.get(live.model), texts), strict=True):

@@ -20,7 +20,7 @@ import httpx
 import redis
 from filelock import FileLock
 
-from indexer.stores.elastic_client import connect, translated_errors
+from indexer.stores.elastic.client import connect, translated_errors
 from wirecore.errors import UnavailableError
 from wirecore.files import cache_folder
 from wirecore.settings import Settings

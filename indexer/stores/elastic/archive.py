@@ -7,7 +7,7 @@ from typing import Any
 
 from elasticsearch.helpers import ScanError, scan
 
-from indexer.stores.elastic_client import connect, translated_errors
+from indexer.stores.elastic.client import connect, translated_errors
 from wirecore.errors import InvalidInputError, UnavailableError, first_line
 from wirecore.settings import Settings
 

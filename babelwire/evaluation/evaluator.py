@@ -5,22 +5,22 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from babelwire.evaluation.metrics import Answer, Figures, graded_figures, ranking_figures
 from babelwire.evaluation.questions import Question, pair_questions, story_questions, trec_questions
 from babelwire.evaluation.trec import write_runs
-from babelwire.installation import Installation
 from babelwire.pairs.loading import encode_pairs, load_pairs, sampled
 from babelwire.search.query import DEFAULT_CANDIDATES
+from babelwire.search.reranking import Reranking
+from babelwire.search.searcher import Searcher
+from embedder.document import Document
+from embedder.model_files import ModelRef
+from indexer.generations.live import Live
+from indexer.log.article_log import ArticleLog
 from reranker.labelled import Pair
-from reranker.lstm.history import training_curves
 from wirecore.errors import InvalidInputError
 from wirecore.progress import Progress
 from wirecore.settings import Settings
-
-if TYPE_CHECKING:
-    from babelwire.news_index import NewsIndex
 
 log = logging.getLogger("babelwire")
 
@@ -45,22 +45,47 @@ class Evaluation:
     """Empty for graded pairs, which are scored and not ranked."""
 
 
-def evaluate(news: "NewsIndex", options: EvaluationOptions, progress: Progress) -> Evaluation:
-    parts = news.installation
-    if bool(options.queries) != bool(options.qrels) or (options.pairs and options.queries):
-        raise InvalidInputError("give either --pairs, or both --queries and --qrels")
-    if options.pairs:
-        pairs = sampled(load_pairs(parts.log, options.pairs), options.limit)
-        if len({pair.score for pair in pairs}) > 1:
-            return _graded(parts, pairs, options, progress)
-        model = parts.live_model()
-        documents = encode_pairs(parts.encoders.get(model), pairs, progress)
-        questions = pair_questions(parts, model, pairs, documents, options.candidates)
-    elif options.queries and options.qrels:
-        questions = trec_questions(news, options.queries, options.qrels, options.languages, options.candidates)
-    else:
-        questions = story_questions(news, options.languages, options.candidates)
-    return _ranked(sampled(list(questions), options.limit), options, progress)
+class Evaluator:
+    def __init__(self, searcher: Searcher, reranking: Reranking, log: ArticleLog, live: Live) -> None:
+        self._searcher, self._reranking, self._log, self._live = searcher, reranking, log, live
+
+    def evaluate(self, options: EvaluationOptions, progress: Progress) -> Evaluation:
+        if bool(options.queries) != bool(options.qrels) or (options.pairs and options.queries):
+            raise InvalidInputError("give either --pairs, or both --queries and --qrels")
+        languages, candidates = options.languages, options.candidates
+        if options.pairs:
+            pairs = sampled(load_pairs(self._log, options.pairs), options.limit)
+            encoder = self._live.encoder()
+            documents = encode_pairs(encoder, pairs, progress)
+            if len({pair.score for pair in pairs}) > 1:
+                return self._graded(encoder.model, pairs, documents, options, progress)
+            questions = pair_questions(self._reranking, encoder.model, pairs, documents, candidates)
+        elif options.queries and options.qrels:
+            questions = trec_questions(self._searcher, options.queries, options.qrels, languages, candidates)
+        else:
+            questions = story_questions(self._searcher, self._log.visible_articles(), languages, candidates)
+        return _ranked(sampled(list(questions), options.limit), options, progress)
+
+    def _graded(
+        self,
+        model: ModelRef,
+        pairs: Sequence[Pair],
+        documents: Sequence[Document],
+        options: EvaluationOptions,
+        progress: Progress,
+    ) -> Evaluation:
+        scores: dict[str, list[float]] = defaultdict(list)
+        for reranker in options.rerankers:
+            for first, second in zip(documents[::2], documents[1::2], strict=True):
+                scores[reranker].append(float(self._reranking.scores(reranker, model, first, [second]).scores[0]))
+                progress(reranker, len(scores[reranker]), len(pairs))
+        rows = [
+            {"reranker": reranker, "languages": languages}
+            | graded_figures([given[at] for at in chosen], [pairs[at].score for at in chosen], options.threshold)
+            for languages, chosen in _groups(["-".join(sorted((pair.first.lang, pair.second.lang))) for pair in pairs])
+            for reranker, given in scores.items()
+        ]
+        return Evaluation(rows)
 
 
 def save(evaluation: Evaluation, settings: Settings, runs: Path | None, plots: Path | None) -> None:
@@ -71,6 +96,7 @@ def save(evaluation: Evaluation, settings: Settings, runs: Path | None, plots: P
         write_runs(evaluation.runs, runs)
     if plots:
         from babelwire.evaluation.plots import plot_epochs, plot_rerankers
+        from reranker.lstm.history import training_curves
 
         plots.mkdir(parents=True, exist_ok=True)
         if evaluation.runs:
@@ -97,23 +123,6 @@ def _ranked(questions: Sequence[Question], options: EvaluationOptions, progress:
         for reranker, run in runs.items()
     ]
     return Evaluation(rows, runs)
-
-
-def _graded(parts: Installation, pairs: Sequence[Pair], options: EvaluationOptions, progress: Progress) -> Evaluation:
-    model = parts.live_model()
-    documents = encode_pairs(parts.encoders.get(model), pairs, progress)
-    scores: dict[str, list[float]] = defaultdict(list)
-    for reranker in options.rerankers:
-        for first, second in zip(documents[::2], documents[1::2], strict=True):
-            scores[reranker].append(float(parts.reranking.scores(reranker, model, first, [second]).scores[0]))
-            progress(reranker, len(scores[reranker]), len(pairs))
-    rows = [
-        {"reranker": reranker, "languages": languages}
-        | graded_figures([given[at] for at in chosen], [pairs[at].score for at in chosen], options.threshold)
-        for languages, chosen in _groups(["-".join(sorted((pair.first.lang, pair.second.lang))) for pair in pairs])
-        for reranker, given in scores.items()
-    ]
-    return Evaluation(rows)
 
 
 def _groups(labels: Sequence[str]) -> Iterator[tuple[str, list[int]]]:

@@ -1,0 +1,30 @@
+"""What a search starts from: a text or a stored article, as sentences and vectors."""
+
+from embedder.document import Document, encode_documents
+from embedder.encoder import Encoders
+from embedder.engines.base import Role
+from embedder.model_files import ModelRef
+from embedder.text.preparation import prepare_article
+from indexer.generations.catalog import Generation
+from indexer.generations.store import VectorStore
+from indexer.log.article_log import ArticleLog
+from wirecore.article import Article
+from wirecore.errors import InvalidInputError
+
+
+class Documents:
+    def __init__(self, log: ArticleLog, vectors: VectorStore, encoders: Encoders) -> None:
+        self._log, self._vectors, self._encoders = log, vectors, encoders
+
+    def stored(self, generation: Generation, id: str) -> Document:
+        record = self._log.visible_record(id)
+        entry = self._vectors.read(generation.name, [id]).get(id)
+        if entry and entry.document and entry.revision == record.revision:
+            return entry.document
+        return self.encoded(generation.model, record.article, "document")
+
+    def encoded(self, model: ModelRef, article: Article, role: Role) -> Document:
+        text = prepare_article(article)
+        if not text.sentences:
+            raise InvalidInputError("the text has no words to search by")
+        return encode_documents(self._encoders.get(model), [text], role)[0]

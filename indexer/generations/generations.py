@@ -1,0 +1,64 @@
+"""Reads and changes the catalog, and keeps the generations' data in step with it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from indexer.generations.catalog import Catalog, Generation
+from indexer.generations.store import VectorStore
+from indexer.records import RecordStore
+from wirecore.errors import NotFoundError
+
+_NAME = "catalog"
+
+
+class Generations:
+    """`create_store` makes what the store lacks, and `where` names it in messages."""
+
+    def __init__(
+        self, records: RecordStore, vectors: VectorStore, create_store: Callable[[], None], where: str
+    ) -> None:
+        self._records, self._vectors, self._create_store, self._where = records, vectors, create_store, where
+
+    def find_catalog(self) -> Catalog | None:
+        stored, _ = self._records.read(_NAME)
+        return Catalog.from_dict(stored) if stored else None
+
+    def catalog(self) -> Catalog:
+        if catalog := self.find_catalog():
+            return catalog
+        raise self._no_index()
+
+    def make_writable(self) -> None:
+        self._create_store()
+
+    def start(self, first: Generation) -> None:
+        """Does nothing where another process got there first."""
+        self._create_store()
+        self._vectors.create(first.name, first.dimensions)
+        self._records.write(_NAME, Catalog({first.name: first}, first.name).to_dict(), None)
+        if first.name not in self.catalog().generations:
+            self._vectors.drop(first.name)
+
+    def update(self, change: Callable[[Catalog], Catalog]) -> Catalog:
+        while True:
+            stored, token = self._records.read(_NAME)
+            if not stored:
+                raise self._no_index()
+            changed = change(Catalog.from_dict(stored))
+            if self._records.write(_NAME, changed.to_dict(), token):
+                return changed
+
+    def finish_dropping(self) -> None:
+        if names := self.catalog().dropping:
+            for name in names:
+                self._vectors.drop(name)
+            self.update(lambda old: replace(old, dropping=tuple(set(old.dropping) - set(names))))
+
+    def refresh(self) -> None:
+        """Makes what live ingest has written searchable."""
+        if catalog := self.find_catalog():
+            for generation in catalog.written:
+                self._vectors.refresh(generation.name)
+
+    def _no_index(self) -> NotFoundError:
+        return NotFoundError(f"nothing has been ingested here yet ({self._where}); run: babelwire ingest PATH")

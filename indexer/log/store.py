@@ -1,0 +1,30 @@
+"""What the article log needs of a store."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+from indexer.log.record import Record, Work
+
+
+@dataclass(frozen=True)
+class LogSummary:
+    visible_by_language: dict[str, int]
+    by_status: dict[str, int]
+    by_work: dict[str, int]
+    oldest_pending: datetime | None
+
+
+class LogStore(Protocol):
+    def read(self, ids: Sequence[str]) -> dict[str, Record]: ...
+
+    def write(self, records: Sequence[Record]) -> list[bool]:
+        """Compare-and-set, each record on its own token."""
+
+    def scan(self, after: str, limit: int, work: Work | None = None, before: datetime | None = None) -> list[Record]:
+        """In the order of ids. `before` compares with publication, or else acceptance."""
+
+    def summarize(self) -> LogSummary: ...
+
+    def refresh(self) -> None: ...

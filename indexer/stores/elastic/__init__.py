@@ -1,0 +1,1 @@
+"""The Elasticsearch store. It needs no paid feature, script or analysis plug-in."""

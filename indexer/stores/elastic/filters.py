@@ -1,0 +1,27 @@
+"""Filters in Elasticsearch's dialect."""
+
+from indexer.log.filters import Filters
+from indexer.stores.elastic.indices import Json
+from wirecore.times import iso, now
+
+
+def embargoed() -> Json:
+    return {"range": {"embargo_until": {"gt": iso(now())}}}
+
+
+def conditions(filters: Filters) -> Json:
+    """The `filter` and `must_not` of a bool query."""
+    required: list[Json] = []
+    for field, values in (("lang", filters.languages), ("source", filters.sources), ("codes", filters.codes)):
+        if values:
+            required.append({"terms": {field: values}})
+    for bound, moment in (("gte", filters.since), ("lte", filters.until)):
+        if moment:
+            required.append({"range": {"published": {bound: iso(moment)}}})
+
+    barred = [embargoed()]
+    if filters.excluded_languages:
+        barred.append({"terms": {"lang": filters.excluded_languages}})
+    if filters.excluded_id:
+        barred.append({"term": {"id": filters.excluded_id}})
+    return {"filter": required, "must_not": barred}

@@ -1,0 +1,157 @@
+"""The requests that all the parts make of an index."""
+
+import json
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from typing import Any
+
+from elasticsearch import BadRequestError, Elasticsearch
+
+from indexer.stores.elastic.client import connect, failure, translated_errors
+from wirecore.settings import Settings
+
+Json = dict[str, Any]
+Action = tuple[Json, ...]
+"""The lines of one item of a bulk request."""
+
+_BULK_BYTES = 5_000_000
+_NO_SHARD = "no_shard_available_action_exception"
+
+
+class Cluster:
+    def __init__(self, settings: Settings) -> None:
+        self._client = connect(settings)
+        self._url, self._prefix = settings.elasticsearch_url, settings.index_prefix
+
+    def index(self, name: str) -> "Index":
+        # A prefix holds no dot, so no two installations can arrive at one name.
+        return Index(self._client, self._url, f"{self._prefix}.{name}")
+
+    def close(self) -> None:
+        self._client.close()
+
+
+class Index:
+    """Writes go through an alias and require it, so a late one cannot recreate a dropped index."""
+
+    def __init__(self, client: Elasticsearch, url: str, alias: str) -> None:
+        self._client, self._url, self._alias = client, url, alias
+
+    def create(self, definition: Json, shards: int) -> None:
+        """Where it exists, it gains the fields that it lacks."""
+        with translated_errors(self._url):
+            try:
+                self._client.indices.create(
+                    index=f"{self._alias}.data",
+                    aliases={self._alias: {}},
+                    settings=definition["settings"] | {"number_of_shards": shards},
+                    mappings=definition["mappings"],
+                )
+            except BadRequestError as error:
+                if error.error != "resource_already_exists_exception":
+                    raise
+                self._wait_for_shards()
+                self._add_fields(definition["mappings"]["properties"])
+
+    def drop(self) -> None:
+        with translated_errors(self._url):
+            self._client.indices.delete(index=f"{self._alias}.data", ignore_unavailable=True)
+
+    def refresh(self) -> None:
+        with translated_errors(self._url):
+            shards = self._client.indices.refresh(index=self._alias, ignore_unavailable=True)["_shards"]
+        if shards["failed"]:
+            raise failure(self._url, 503, shards.get("failures"))
+
+    def search(self, **request: Any) -> Json:
+        """Finds nothing where the index does not exist."""
+        with translated_errors(self._url):
+            return dict(
+                self._client.search(
+                    index=self._alias, ignore_unavailable=True, allow_partial_search_results=False, **request
+                )
+            )
+
+    def search_each(self, requests: Sequence[Json]) -> list[Json]:
+        if not requests:
+            return []
+        header = {"allow_partial_search_results": False}
+        lines = [line for request in requests for line in (header, request)]
+        with translated_errors(self._url):
+            replies: list[Json] = self._client.msearch(index=self._alias, searches=lines)["responses"]
+        for reply in replies:
+            if "error" in reply:
+                raise failure(self._url, reply["status"], reply["error"])
+        return replies
+
+    def get(self, ids: Sequence[str], source: bool = True) -> list[Json]:
+        # The server takes an empty id for an error.
+        wanted = [id for id in ids if id]
+        if not wanted:
+            return []
+        with translated_errors(self._url):
+            documents = self._client.mget(index=self._alias, ids=wanted, source=source)["docs"]
+            if any(document.get("error", {}).get("type") == _NO_SHARD for document in documents):
+                self._wait_for_shards()
+                documents = self._client.mget(index=self._alias, ids=wanted, source=source)["docs"]
+        for document in documents:
+            # A shard that is still recovering must not read as "no such article".
+            if error := document.get("error"):
+                raise failure(self._url, 404 if error["type"] == "index_not_found_exception" else 503, error)
+        return [document for document in documents if document["found"]]
+
+    def bulk(self, actions: Sequence[Action]) -> list[bool]:
+        """True for each write, and False for each version conflict."""
+        written = []
+        for lines in _chunks(actions):
+            with translated_errors(self._url):
+                items = self._client.bulk(index=self._alias, operations=lines, require_alias=True)["items"]
+            for (result,) in map(dict.values, items):
+                if "error" in result and result["status"] != 409:
+                    raise failure(self._url, result["status"], result["error"])
+                written.append(result["status"] != 409)
+        return written
+
+    def _add_fields(self, wanted: Json) -> None:
+        (present,) = self._client.indices.get_mapping(index=self._alias).body.values()
+        missing = {name: field for name, field in wanted.items() if name not in present["mappings"]["properties"]}
+        if missing:
+            self._client.indices.put_mapping(index=self._alias, properties=missing)
+
+    def _wait_for_shards(self) -> None:
+        """An index that another process is creating is already yellow, but cannot be read yet."""
+        self._client.options(ignore_status=408).cluster.health(
+            index=self._alias, wait_for_active_shards=1, wait_for_no_initializing_shards=True, timeout="5s"
+        )
+
+
+def definition(name: str) -> Json:
+    loaded: Json = json.loads(files("es_mappings").joinpath(f"{name}.json").read_bytes())
+    return loaded
+
+
+def token_of(found: Json) -> Json:
+    return {"if_seq_no": found["_seq_no"], "if_primary_term": found["_primary_term"]}
+
+
+def swapping(id: str, token: Json | None) -> Json:
+    """The action that writes only if nobody has since `token` was read."""
+    return {"index": {"_id": id, **token}} if token else {"create": {"_id": id}}
+
+
+def superseding(id: str, revision: int) -> Json:
+    """The action that writes only over a lower revision."""
+    return {"index": {"_id": id, "version": revision, "version_type": "external"}}
+
+
+def _chunks(actions: Sequence[Action]) -> Iterator[list[Any]]:
+    lines: list[str] = []
+    size = 0
+    for action in actions:
+        lines += [json.dumps(part, ensure_ascii=False) for part in action]
+        size += len(lines[-1])
+        if size >= _BULK_BYTES:
+            yield lines
+            lines, size = [], 0
+    if lines:
+        yield lines

@@ -1,0 +1,66 @@
+"""The article log, in the index `log`."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from indexer.log.record import Record, Work
+from indexer.log.store import LogSummary
+from indexer.stores.elastic.filters import embargoed
+from indexer.stores.elastic.indices import Index, Json, swapping, token_of
+from wirecore.errors import NotFoundError
+from wirecore.times import iso
+
+
+class ElasticLog:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+
+    def read(self, ids: Sequence[str]) -> dict[str, Record]:
+        try:
+            return {found["_id"]: _record(found) for found in self._index.get(ids)}
+        except NotFoundError:
+            return {}
+
+    def write(self, records: Sequence[Record]) -> list[bool]:
+        return self._index.bulk([(swapping(record.id, record.token), record.to_dict()) for record in records])
+
+    def scan(self, after: str, limit: int, work: Work | None = None, before: datetime | None = None) -> list[Record]:
+        conditions: list[Json] = [{"range": {"id": {"gt": after}}}]
+        if work:
+            conditions.append({"term": {"work": work}})
+        if before:
+            conditions.append({"range": {"dated": {"lt": iso(before)}}})
+        return self._search(query={"bool": {"filter": conditions}}, sort=["id"], size=limit)
+
+    def summarize(self) -> LogSummary:
+        visible = {"bool": {"filter": {"term": {"status": "usable"}}, "must_not": embargoed()}}
+        questions = {
+            "visible": {"filter": visible, "aggs": {"lang": {"terms": {"field": "lang", "size": 1000}}}},
+            "status": {"terms": {"field": "status"}},
+            "work": {"terms": {"field": "work"}},
+            "pending": {"filter": {"term": {"work": "pending"}}, "aggs": {"oldest": {"min": {"field": "accepted"}}}},
+        }
+        answers = self._index.search(size=0, aggs=questions).get("aggregations")
+        if not answers:
+            return LogSummary({}, {}, {}, None)
+        oldest = answers["pending"]["oldest"]["value"]
+        return LogSummary(
+            visible_by_language=_counts(answers["visible"]["lang"]),
+            by_status=_counts(answers["status"]),
+            by_work=_counts(answers["work"]),
+            oldest_pending=oldest and datetime.fromtimestamp(oldest / 1000, UTC),
+        )
+
+    def refresh(self) -> None:
+        self._index.refresh()
+
+    def _search(self, **request: object) -> list[Record]:
+        return [_record(hit) for hit in self._index.search(seq_no_primary_term=True, **request)["hits"]["hits"]]
+
+
+def _record(found: Json) -> Record:
+    return Record.from_dict(found["_source"], token_of(found))
+
+
+def _counts(answer: Json) -> dict[str, int]:
+    return {bucket["key"]: bucket["doc_count"] for bucket in answer["buckets"]}

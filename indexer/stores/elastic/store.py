@@ -1,0 +1,26 @@
+"""The parts, put together."""
+
+from indexer.stores.base import Store
+from indexer.stores.elastic.indices import Cluster, definition
+from indexer.stores.elastic.log import ElasticLog
+from indexer.stores.elastic.records import ElasticRecords
+from indexer.stores.elastic.vectors import ElasticVectors
+from wirecore.settings import Settings
+from wirecore.urls import without_credentials
+
+
+class ElasticStore(Store):
+    def __init__(self, settings: Settings) -> None:
+        self._cluster, self._shards = Cluster(settings), settings.shards
+        address = without_credentials(settings.elasticsearch_url)
+        self.description = f"Elasticsearch, {address}, indices {settings.index_prefix}.*"
+        self.log = ElasticLog(self._cluster.index("log"))
+        self.records = ElasticRecords(self._cluster.index("state"))
+        self.vectors = ElasticVectors(self._cluster, settings.shards)
+
+    def create(self) -> None:
+        self._cluster.index("log").create(definition("log"), self._shards)
+        self._cluster.index("state").create(definition("state"), 1)
+
+    def close(self) -> None:
+        self._cluster.close()

@@ -1,0 +1,67 @@
+"""The article log, in the table `log`."""
+
+import json
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+import apsw
+
+from indexer.log.record import Record, Work
+from indexer.log.store import LogSummary
+from indexer.stores.sqlite.database import IN_LIST, Database, all_of, seconds
+from wirecore.times import now
+
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS log (
+    id TEXT PRIMARY KEY, token INTEGER, status TEXT, lang TEXT, work TEXT,
+    dated REAL, embargo_until REAL, accepted REAL, record TEXT);
+CREATE INDEX IF NOT EXISTS log_by_work ON log (work, id, accepted);
+CREATE INDEX IF NOT EXISTS log_by_status ON log (status, lang, embargo_until);
+"""
+
+
+class SqliteLog:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def read(self, ids: Sequence[str]) -> dict[str, Record]:
+        return {record.id: record for record in self._records(f"id {IN_LIST}", json.dumps(list(ids)))}
+
+    def write(self, records: Sequence[Record]) -> list[bool]:
+        with self._database.writing() as db:
+            return [_swap(db, record) for record in records]
+
+    def scan(self, after: str, limit: int, work: Work | None = None, before: datetime | None = None) -> list[Record]:
+        where, values = all_of({"id > ?": after, "work = ?": work, "dated < ?": seconds(before)})
+        return self._records(f"{where} ORDER BY id LIMIT ?", *values, limit)
+
+    def summarize(self) -> LogSummary:
+        select = self._database.select
+        visible = "status = 'usable' AND coalesce(embargo_until <= ?, TRUE)"
+        oldest = self._records("work = 'pending' ORDER BY accepted LIMIT 1")
+        return LogSummary(
+            dict(select(f"SELECT lang, count(*) FROM log WHERE {visible} GROUP BY lang", seconds(now()))),
+            dict(select("SELECT status, count(*) FROM log GROUP BY status")),
+            dict(select("SELECT work, count(*) FROM log GROUP BY work")),
+            oldest[0].accepted if oldest else None,
+        )
+
+    def refresh(self) -> None:
+        """Commits are visible at once."""
+
+    def _records(self, where: str, *values: Any) -> list[Record]:
+        rows = self._database.select(f"SELECT record, token FROM log WHERE {where}", *values)
+        return [Record.from_dict(json.loads(record), token) for record, token in rows]
+
+
+def _swap(db: apsw.Connection, record: Record) -> bool:
+    if db.execute("SELECT token FROM log WHERE id = ?", (record.id,)).get != record.token:
+        return False
+    stored = record.to_dict()
+    times = (datetime.fromisoformat(stored["dated"]), record.article.embargo_until, record.accepted)
+    columns = (record.id, (record.token or 0) + 1, stored["status"], stored["lang"], record.work, *map(seconds, times))
+    db.execute(
+        "REPLACE INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*columns, json.dumps(stored, ensure_ascii=False))
+    )
+    return True

@@ -1,0 +1,140 @@
+"""Generations, each in tables of its own."""
+
+import json
+import threading
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import apsw
+import numpy as np
+
+from embedder.document import Document
+from embedder.words.keywords import index_terms
+from indexer.generations.store import Entry, Lookup
+from indexer.log.record import Record
+from indexer.stores.sqlite.database import IN_LIST, Database, seconds
+from indexer.stores.sqlite.filters import filter_clause
+from indexer.stores.sqlite.vector_table import Block, VectorTable
+from wirecore.batching import batches
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS {g}_entries (
+    key INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, revision INTEGER,
+    lang TEXT, published REAL, embargo_until REAL, source TEXT, codes TEXT);
+CREATE TABLE IF NOT EXISTS {g}_documents (key INTEGER PRIMARY KEY, document BLOB);
+CREATE VIRTUAL TABLE IF NOT EXISTS {g}_terms USING fts5 (terms, content='', contentless_delete=1, tokenize=ascii);
+"""
+_LOADED_AT_ONCE = 4000
+
+
+class SqliteVectors:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._table: tuple[str, VectorTable, int] = ("", VectorTable(), 0)
+        self._loading = threading.Lock()
+
+    def create(self, generation: str, dimensions: int) -> None:
+        with self._database.writing() as db:
+            db.execute(_SCHEMA.format(g=generation))
+
+    def drop(self, generation: str) -> None:
+        with self._database.writing() as db:
+            for table in ("entries", "documents", "terms"):
+                db.execute(f"DROP TABLE IF EXISTS {generation}_{table}")
+
+    def write(self, generation: str, entries: Sequence[tuple[Record, Document | None]]) -> None:
+        # Tokenizing is slow, so it happens before the write lock is taken.
+        terms = [" ".join(index_terms(document.text)) if document else "" for _, document in entries]
+        with self._database.writing() as db:
+            for (record, document), words in zip(entries, terms, strict=True):
+                _write_entry(db, generation, record, document, words)
+
+    def read(self, generation: str, ids: Sequence[str], documents: bool = True) -> dict[str, Entry]:
+        with self._database.reading() as db:
+            return _read_entries(db, generation, ids, documents)
+
+    def find(self, generation: str, lookups: Sequence[Lookup]) -> list[list[Entry]]:
+        with self._database.reading() as db:
+            table = self._vector_table(db, generation)
+            scan = cache(lambda vector: table.distances(np.frombuffer(vector, np.float32)))
+            found: list[list[str]] = []
+            for lookup in lookups:
+                if table and lookup.vector is not None:
+                    found.append(_nearest(db, generation, lookup, *scan(lookup.vector.astype(np.float32).tobytes())))
+                else:
+                    found.append(_matching(db, generation, lookup) if lookup.terms else [])
+            entries = _read_entries(db, generation, [id for ids in found for id in ids], documents=True)
+        return [[entries[id] for id in ids] for ids in found]
+
+    def refresh(self, generation: str) -> None:
+        """Commits are visible at once."""
+
+    def _vector_table(self, db: apsw.Connection, generation: str) -> VectorTable:
+        """Of the generation last searched. It is read afresh once it has doubled, which sheds replaced revisions."""
+        with self._loading:
+            name, table, most = self._table
+            if is_fresh := name != generation or len(table) > most:
+                table = VectorTable()
+            newer = f"SELECT key, document FROM {generation}_documents WHERE key > ? ORDER BY key"
+            rows: Any = db.execute(newer, (table.last_key,))
+            for batch in batches(rows, _LOADED_AT_ONCE):
+                keys, blobs = zip(*batch, strict=True)
+                table = table.extended(Block.of(keys, list(map(Document.from_bytes, blobs))))
+            self._table = (generation, table, 2 * len(table) + _LOADED_AT_ONCE if is_fresh else most)
+            return table
+
+
+def _write_entry(db: apsw.Connection, g: str, record: Record, document: Document | None, terms: str) -> None:
+    key, revision = db.execute(f"SELECT key, revision FROM {g}_entries WHERE id = ?", (record.id,)).get or (None, 0)
+    if revision >= record.revision:
+        return
+    if key:
+        for table, column in (("documents", "key"), ("terms", "rowid")):
+            db.execute(f"DELETE FROM {g}_{table} WHERE {column} = ?", (key,))
+    article = record.article
+    times = map(seconds, (article.published, article.embargo_until))
+    row = (record.id, record.revision, document and document.lang, *times, article.source, json.dumps(article.codes))
+    # Each revision gets a higher key, which is how a vector table finds what it lacks.
+    db.execute(f"REPLACE INTO {g}_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
+    if document:
+        key = db.last_insert_rowid()
+        db.execute(f"INSERT INTO {g}_documents VALUES (?, ?)", (key, document.to_bytes()))
+        db.execute(f"INSERT INTO {g}_terms (rowid, terms) VALUES (?, ?)", (key, terms))
+
+
+def _read_entries(db: apsw.Connection, g: str, ids: Sequence[str], documents: bool) -> dict[str, Entry]:
+    document = f"(SELECT document FROM {g}_documents d WHERE d.key = e.key)" if documents else "NULL"
+    rows: Any = db.execute(
+        f"SELECT id, revision, {document} FROM {g}_entries e WHERE id {IN_LIST}", (json.dumps(list(ids)),)
+    )
+    return {id: Entry(id, revision, Document.from_bytes(blob) if blob else None) for id, revision, blob in rows}
+
+
+def _nearest(db: apsw.Connection, g: str, lookup: Lookup, keys: Any, languages: Any, distances: Any) -> list[str]:
+    """SQL has the last word on the nearest keys, in ever larger helpings until enough have passed."""
+    filters = lookup.filters
+    allowed = np.isin(languages, filters.languages or filters.excluded_languages, invert=not filters.languages)
+    keys, distances = keys[allowed], distances[allowed]
+    where, values = filter_clause(filters)
+    statement = (
+        f"SELECT e.id FROM json_each(?) near CROSS JOIN {g}_entries e ON e.key = near.value WHERE {where} LIMIT ?"
+    )
+    size = 2 * lookup.count
+    while True:
+        chosen = np.argpartition(distances, size)[:size] if size < len(keys) else np.arange(len(keys))
+        in_order = json.dumps(keys[chosen[np.lexsort((chosen, distances[chosen]))]].tolist())
+        ids = [str(id) for (id,) in db.execute(statement, (in_order, *values, lookup.count))]
+        if len(ids) == lookup.count or size >= len(keys):
+            return ids
+        size *= 8
+
+
+def _matching(db: apsw.Connection, g: str, lookup: Lookup) -> list[str]:
+    where, values = filter_clause(lookup.filters)
+    statement = (
+        f"SELECT id FROM {g}_terms t CROSS JOIN {g}_entries e ON e.key = t.rowid "
+        f"WHERE {where} AND t.terms MATCH ? ORDER BY t.rank, id LIMIT ?"
+    )
+    any_term = " OR ".join('"{}"'.format(term.replace('"', '""')) for term in lookup.terms)
+    return [str(id) for (id,) in db.execute(statement, (*values, any_term, lookup.count))]

@@ -33,7 +33,7 @@ class Installation:
         self.store = store = open_store(settings)
         self.encoders = encoders or Encoders(settings.engine, settings.threads)
         self.generations = Generations(store.records, store.vectors, store.create, store.description)
-        self.log = ArticleLog(store.log)
+        self.log = ArticleLog(store.log, self.generations.make_writable)
         self.live = Live(self.generations, self.encoders, settings.model)
         self.rerankers = Rerankers(settings, self.encoders)
         self.trainer = Trainer(settings, self.log, self.live, self.encoders)

@@ -30,7 +30,7 @@ class _Process:
     def __init__(self, settings: Settings) -> None:
         store, encoders = open_store(settings), Encoders(settings.engine, settings.threads)
         self.generations = Generations(store.records, store.vectors, store.create, store.description)
-        self.log = ArticleLog(store.log)
+        self.log = ArticleLog(store.log, self.generations.make_writable)
         self.local = LocalDispatcher(Synchronizer(self.log, self.generations, store.vectors, encoders))
         self.queue = QueueDispatcher(settings)
 

@@ -10,7 +10,7 @@ from embedder.model_files import ModelRef
 from wirecore.errors import ConfigurationError
 from wirecore.times import iso, now
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,8 @@ class Catalog:
     last_outcome: str | None = None
     dropping: tuple[str, ...] = ()
     """No longer generations, but their data may remain."""
+    format: int = FORMAT_VERSION
+    """Of the whole store. It rises with the first write of a newer program."""
 
     @property
     def live(self) -> Generation:
@@ -79,7 +81,7 @@ class Catalog:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return {"format": FORMAT_VERSION, **asdict(self)}
+        return asdict(self)
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
@@ -89,5 +91,5 @@ class Catalog:
             name: Generation(**generation | {"model": ModelRef(**generation["model"])})
             for name, generation in stored["generations"].items()
         }
-        plain = {name: stored[name] for name in ("active", "previous", "mirror", "last_outcome")}
+        plain = {name: stored[name] for name in ("format", "active", "previous", "mirror", "last_outcome")}
         return cls(generations, job=stored["job"] and Job(**stored["job"]), dropping=tuple(stored["dropping"]), **plain)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from indexer.generations.catalog import Catalog, Generation
+from indexer.generations.catalog import FORMAT_VERSION, Catalog, Generation
 from indexer.generations.store import VectorStore
 from indexer.records import RecordStore
 from wirecore.errors import NotFoundError
@@ -18,6 +18,7 @@ class Generations:
         self, records: RecordStore, vectors: VectorStore, create_store: Callable[[], None], where: str
     ) -> None:
         self._records, self._vectors, self._create_store, self._where = records, vectors, create_store, where
+        self._is_writable = False
 
     def find_catalog(self) -> Catalog | None:
         stored, _ = self._records.read(_NAME)
@@ -29,7 +30,15 @@ class Generations:
         raise self._no_index()
 
     def make_writable(self) -> None:
-        self._create_store()
+        """Comes before any write. Makes a new store, or gives an older one what this format adds to its layout."""
+        if self._is_writable:
+            return
+        catalog = self.find_catalog()
+        if not catalog or catalog.format < FORMAT_VERSION:
+            self._create_store()
+        if catalog and catalog.format < FORMAT_VERSION:
+            self._update(lambda old: replace(old, format=FORMAT_VERSION))
+        self._is_writable = True
 
     def start(self, first: Generation) -> None:
         """Does nothing where another process got there first."""
@@ -40,13 +49,9 @@ class Generations:
             self._vectors.drop(first.name)
 
     def update(self, change: Callable[[Catalog], Catalog]) -> Catalog:
-        while True:
-            stored, token = self._records.read(_NAME)
-            if not stored:
-                raise self._no_index()
-            changed = change(Catalog.from_dict(stored))
-            if self._records.write(_NAME, changed.to_dict(), token):
-                return changed
+        self.catalog()
+        self.make_writable()
+        return self._update(change)
 
     def finish_dropping(self) -> None:
         if names := self.catalog().dropping:
@@ -59,6 +64,15 @@ class Generations:
         if catalog := self.find_catalog():
             for generation in catalog.written:
                 self._vectors.refresh(generation.name)
+
+    def _update(self, change: Callable[[Catalog], Catalog]) -> Catalog:
+        while True:
+            stored, token = self._records.read(_NAME)
+            if not stored:
+                raise self._no_index()
+            changed = change(Catalog.from_dict(stored))
+            if self._records.write(_NAME, changed.to_dict(), token):
+                return changed
 
     def _no_index(self) -> NotFoundError:
         return NotFoundError(f"nothing has been ingested here yet ({self._where}); run: babelwire ingest PATH")

@@ -32,8 +32,8 @@ class Acceptance:
 
 
 class ArticleLog:
-    def __init__(self, store: LogStore) -> None:
-        self._store = store
+    def __init__(self, store: LogStore, make_writable: Callable[[], None] = lambda: None) -> None:
+        self._store, self._make_writable = store, make_writable
 
     def accept(self, articles: Sequence[Article]) -> Acceptance:
         """Stores the articles durably."""
@@ -137,6 +137,8 @@ class ArticleLog:
             changes = {id: change(id, stored.get(id)) for id in ids}
             settled += [stored[id] for id, record in changes.items() if record is None and id in stored]
             changed = [record for record in changes.values() if record]
+            if changed:
+                self._make_writable()
             results = list(zip(changed, self._store.write(changed) if changed else [], strict=True))
             settled += [record for record, written in results if written]
             ids = [record.id for record, written in results if not written]

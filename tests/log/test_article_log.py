@@ -33,9 +33,9 @@ def test_a_delete_leaves_no_text_and_survives_a_replay(store):
     log.accept([Article("a", "Secret")])
     assert log.delete(["a", "a", "absent"]) == ["a"]
     assert log.delete(["a"]) == []
-    assert log.accept([Article("a", "Secret")])[0] == ["unchanged"]
+    assert log.accept([Article("a", "Secret")]).outcomes == ["unchanged"]
     assert "Secret" not in str(store.log.read(["a"])["a"].to_dict())
-    assert log.accept([Article("a", "Rewritten")])[0] == ["new"]
+    assert log.accept([Article("a", "Rewritten")]).outcomes == ["new"]
 
 
 def test_finishing_an_old_revision_leaves_the_new_one_pending(store):

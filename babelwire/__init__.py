@@ -3,7 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from wirecore.errors import (
+from babelwire.clashes import CORE_PACKAGES, refuse_clashes
+
+refuse_clashes("wirecore")
+
+from wirecore.errors import (  # noqa: E402
     BabelwireError,
     ConfigurationError,
     ConflictError,
@@ -52,5 +56,6 @@ def __getattr__(name: str) -> Any:
     """Imports on first use, so that the command line starts at once."""
     if name not in __all__:
         raise AttributeError(f"module 'babelwire' has no attribute {name!r}")
+    refuse_clashes(*CORE_PACKAGES)
     modules = map(import_module, _HOMES)
     return next(getattr(module, name) for module in modules if hasattr(module, name))

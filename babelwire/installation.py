@@ -5,6 +5,7 @@ Only `NewsIndex` and the HTTP app take parts from here. No part knows this class
 
 from functools import cached_property
 
+from babelwire.clashes import refuse_clashes
 from babelwire.evaluation.evaluator import Evaluator
 from babelwire.pairs.mining import Miner
 from babelwire.reindex.gate import Gate
@@ -51,6 +52,7 @@ class Installation:
     def dispatcher(self) -> Dispatcher:
         if not self.settings.redis_url:
             return LocalDispatcher(Synchronizer(self.log, self.generations, self.store.vectors, self.encoders))
+        refuse_clashes("workers")
         from workers.dispatcher import QueueDispatcher
 
         return QueueDispatcher(self.settings)

@@ -6,6 +6,7 @@ import sys
 
 import click
 
+from babelwire.clashes import CORE_PACKAGES, refuse_clashes
 from babelwire.cli import articles, demo, evaluating, ingesting, operating, searching, services, training
 from babelwire.cli.output import WarningHandler, warn
 from wirecore.errors import BabelwireError
@@ -26,7 +27,8 @@ def main() -> None:
     logging.getLogger("babelwire").addHandler(WarningHandler(logging.WARNING))
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     try:
+        refuse_clashes(*CORE_PACKAGES)
         cli(prog_name="babelwire")
-    except (BabelwireError, OSError) as error:
+    except (BabelwireError, OSError, ImportError) as error:
         warn(f"babelwire: {error}")
         sys.exit(1)

@@ -2,6 +2,7 @@
 
 import click
 
+from babelwire.clashes import refuse_clashes
 from babelwire.cli.opening import open_index
 from babelwire.cli.output import warn
 
@@ -12,6 +13,7 @@ host_option = click.option("--host", default="127.0.0.1", show_default=True, hel
 @click.option("--processes", type=click.IntRange(1), default=1, show_default=True, help="They share the cores.")
 def worker(processes: int) -> None:
     """Encode articles from the Redis queue into Elasticsearch."""
+    refuse_clashes("workers")
     from wirecore.settings import Settings
     from workers.worker import run_worker
 

@@ -12,7 +12,8 @@ from babelwire.evaluation.evaluator import EvaluationOptions, save
 from babelwire.installation import Installation
 from babelwire.pairs import mining
 from babelwire.reindex.switching import Switch
-from babelwire.search.query import DEFAULT_CANDIDATES, Names, Query, SearchOptions, language_codes, names_in
+from babelwire.search.options import DEFAULT_CANDIDATES, Names, SearchOptions
+from babelwire.search.query import Query, filters_of, language_codes, names_in
 from babelwire.search.results import Comparison, Hits
 from babelwire.status import Status
 from indexer.encoding.dispatch import retry_quarantined
@@ -161,7 +162,7 @@ class NewsIndex:
         progress: Progress = silent,
     ) -> Iterator[dict[str, Any]]:
         """Parallel articles, headlines and sentences, each as a line of a pairs file."""
-        filters = Query.from_options(lang=lang, since=since, until=until).filters
+        filters = filters_of(lang=lang, since=since, until=until)
         return self.installation.miner.mine(mining.MiningOptions(filters, names_in(kind), margin, days), progress)
 
     def evaluate(

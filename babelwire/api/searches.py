@@ -1,50 +1,29 @@
 """search, similar and compare."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from babelwire.api.metrics import Metrics
+from babelwire.api.parameters import model_of
 from babelwire.news_index import NewsIndex
-from babelwire.search.query import MAX_CANDIDATES, MAX_TOP
+from babelwire.search.options import SearchOptions
 from babelwire.search.results import Comparison, Hits
 from indexer.generations.generations import Generations
 from reranker.explanation import Match
 from reranker.registry import checked_name
 from wirecore.errors import NotFoundError
 
-Names = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+_Options = model_of(SearchOptions)
 
 
-class Options(BaseModel):
-    """docs/search.md describes them. A misspelt filter is refused, since ignoring it would widen the search."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    lang: Names = []
-    not_lang: Names = []
-    source: Names = []
-    code: Names = []
-    since: str | None = None
-    until: str | None = None
-    top: int = Field(10, ge=1, le=MAX_TOP)
-    reranker: str | None = None
-    explain: bool = False
-    collapse: bool = False
-    min_score: float | None = None
-    sort: Literal["score", "newest"] = "score"
-    candidates: int | None = Field(None, ge=1, le=MAX_CANDIDATES)
-    offset: int = Field(0, ge=0, le=MAX_CANDIDATES)
-    cursor: str | None = Field(None, description="The `next` of the page before")
-
-
-class Search(Options):
+class Search(_Options):  # type: ignore[misc, valid-type]
     q: str = Field(description="A query, a headline or a whole article")
 
 
-class Similar(Options):
+class Similar(_Options):  # type: ignore[misc, valid-type]
     id: str
 
 
@@ -80,9 +59,10 @@ class Page(BaseModel):
 def router(news: NewsIndex, generations: Generations, metrics: Metrics) -> APIRouter:
     routes = APIRouter()
 
-    def page(find: Callable[..., Hits], subject: str, options: Options) -> Page:
-        hits = find(subject, **options.model_dump(exclude={"q", "id"}))
-        is_degraded = hits.reranker != checked_name(options.reranker)
+    def page(find: Callable[..., Hits], subject: str, options: BaseModel) -> Page:
+        keywords = options.model_dump(exclude={"q", "id"})
+        hits = find(subject, **keywords)
+        is_degraded = hits.reranker != checked_name(keywords["reranker"])
         metrics.count_search(hits, is_degraded)
         shown = [Hit(**hit.to_dict()) for hit in hits]
         return Page(hits=shown, reranker=hits.reranker, degraded=is_degraded, warnings=[*hits.warnings], next=hits.next)

@@ -2,49 +2,25 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from babelwire.cli.flags import flag, flags
 from babelwire.cli.opening import open_index
 from babelwire.cli.output import json_option, print_json, print_table, warn
+from babelwire.search.options import RERANKER, SearchOptions
 from wirecore.errors import InvalidInputError, NotFoundError
 
 if TYPE_CHECKING:
     from babelwire import Article, Hit, Hits, Match, NewsIndex
 
-reranker_option = click.option(
-    "--reranker", metavar="NAME", help="blend (the default), none (the kNN order), smd, wmd, bilstm, …"
-)
-_SEARCH_OPTIONS = [
-    click.option("--lang", multiple=True, metavar="CODE", help="Language of the results; repeat it for several."),
-    click.option("--not-lang", multiple=True, metavar="CODE", help="Every language but this one."),
-    click.option("--top", default=10, show_default=True, help="How many hits."),
-    reranker_option,
-    click.option("--since", metavar="DATE", help="Published on or after."),
-    click.option("--until", metavar="DATE", help="Published on or before."),
-    click.option("--source", multiple=True, metavar="NAME", help="Only from this source."),
-    click.option("--code", multiple=True, metavar="RIC", help="Only with this instrument code."),
-    click.option("--min-score", type=float, help="Leave out hits that score lower."),
-    click.option("--sort", type=click.Choice(["score", "newest"], case_sensitive=False), help="[default: score]"),
-    click.option("--collapse", is_flag=True, help="One hit a story, with its other versions under it."),
-    click.option("--offset", default=0, help="Hits to skip."),
-    click.option("--explain", is_flag=True, help="Show the sentences that match."),
-    click.option("--candidates", type=int, help="How many candidates kNN fetches.  [default: 50]"),
-    json_option,
-]
-
-
-def search_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_SEARCH_OPTIONS):
-        command = option(command)
-    return command
-
 
 @click.command()
 @click.argument("text", nargs=-1, required=True)
-@search_options
+@flags(SearchOptions)
+@json_option
 def search(text: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Find articles in any language. TEXT is a query, a headline, or - to read an article from stdin."""
     print_hits(open_index().search(sys.stdin.read() if text == ("-",) else " ".join(text), **options), as_json)
@@ -52,7 +28,8 @@ def search(text: tuple[str, ...], as_json: bool, **options: Any) -> None:
 
 @click.command()
 @click.argument("id")
-@search_options
+@flags(SearchOptions)
+@json_option
 def similar(id: str, as_json: bool, **options: Any) -> None:
     """Find articles close to a stored one."""
     print_hits(open_index().similar(id, **options), as_json)
@@ -61,7 +38,7 @@ def similar(id: str, as_json: bool, **options: Any) -> None:
 @click.command()
 @click.argument("a")
 @click.argument("b")
-@reranker_option
+@flag("reranker", RERANKER)
 @click.option("--explain", is_flag=True, help="Show the sentences that match.")
 @json_option
 def compare(a: str, b: str, reranker: str | None, explain: bool, as_json: bool) -> None:

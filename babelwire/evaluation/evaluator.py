@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from babelwire.evaluation.metrics import Answer, Figures, graded_figures, ranking_figures
 from babelwire.evaluation.questions import Question, pair_questions, story_questions, trec_questions
 from babelwire.evaluation.trec import write_runs
 from babelwire.pairs.loading import encode_pairs, load_pairs, sampled
-from babelwire.search.query import DEFAULT_CANDIDATES
+from babelwire.search.options import DEFAULT_CANDIDATES
 from babelwire.search.reranking import Reranking
 from babelwire.search.searcher import Searcher
 from embedder.document import Document
@@ -77,7 +79,10 @@ class Evaluator:
         scores: dict[str, list[float]] = defaultdict(list)
         for reranker in options.rerankers:
             for first, second in zip(documents[::2], documents[1::2], strict=True):
-                scores[reranker].append(float(self._reranking.scores(reranker, model, first, [second]).scores[0]))
+                # A pair that the reranker has no answer for is no match.
+                scores[reranker].append(
+                    float(np.nan_to_num(self._reranking.scores(reranker, model, first, [second])[0]))
+                )
                 progress(reranker, len(scores[reranker]), len(pairs))
         rows = [
             {"reranker": reranker, "languages": languages}

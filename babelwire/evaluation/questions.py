@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +10,8 @@ import numpy as np
 
 from babelwire.evaluation.metrics import Answer, Ranking
 from babelwire.evaluation.trec import read_qrels, read_queries
-from babelwire.search.query import MAX_TOP, Query
+from babelwire.search.options import MAX_TOP
+from babelwire.search.query import Query
 from babelwire.search.reranking import Reranking
 from babelwire.search.results import Hits
 from babelwire.search.searcher import Searcher
@@ -77,9 +78,9 @@ def pair_questions(
 
     def ask(query: Document, lang: str, no_rivals: set[str], reranker: str) -> Ranking:
         ids, pool = zip(*(each for each in pools[lang].values() if each[0] not in no_rivals), strict=True)
-        nearest = np.argsort(-reranking.scores("none", model, query, pool).scores)[:candidates]
-        scores, _, _ = reranking.scores(reranker, model, query, [pool[at] for at in nearest])
-        return [(ids[nearest[at]], float(scores[at])) for at in np.argsort(-scores)]
+        nearest = np.argsort(-reranking.scores("none", model, query, pool))[:candidates]
+        scores = reranking.scores(reranker, model, query, [pool[at] for at in nearest])
+        return [(ids[nearest[at]], float(scores[at])) for at in np.argsort(-scores) if not np.isnan(scores[at])]
 
     for number, (pair, query) in enumerate(zip(pairs, documents[::2], strict=True), 1):
         lang = pair.second.lang
@@ -89,7 +90,6 @@ def pair_questions(
 
 
 def _ranking(find: Callable[[Query], Hits], languages: Sequence[str], candidates: int, reranker: str) -> Ranking:
-    hits = find(
-        Query.from_options(lang=languages, top=min(candidates, MAX_TOP), candidates=candidates, reranker=reranker)
-    )
-    return [(hit.id, hit.score) for hit in hits]
+    query = Query.from_options(lang=languages, top=min(candidates, MAX_TOP), candidates=candidates, reranker=reranker)
+    # The figures carry the reranker's name, so they must be its own.
+    return [(hit.id, hit.score) for hit in find(replace(query, may_fall_back=False))]

@@ -1,13 +1,12 @@
-"""A search's options, checked."""
+"""The first stage: a search's options, checked."""
 
-import base64
-import json
 import math
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date
-from typing import Self, TypedDict, Unpack
+from typing import Any, Self, Unpack
 
+from babelwire.search.cursor import Cursor
+from babelwire.search.options import DEFAULT_CANDIDATES, FilterOptions, Names, Option, SearchOptions, declared
 from embedder.text.language import language_code
 from indexer.log.filters import Filters
 from reranker.registry import checked_name
@@ -16,34 +15,11 @@ from wirecore.errors import InvalidInputError
 from wirecore.settings import comma_separated
 from wirecore.times import parse_end_time, parse_time
 
-MAX_TOP = 1000
-MAX_CANDIDATES = 2000
-DEFAULT_CANDIDATES = 50
+# What is sorted by date must first be relevant.
+NEWEST_MIN_SCORE = 0.3
+
 _MAX_FILTER_VALUES = 200
-
-Names = str | Iterable[str] | None
-Place = tuple[int, float, str]
-"""Where a hit stands in the order. A cursor holds the last one, so new articles shift no page."""
-
-
-class SearchOptions(TypedDict, total=False):
-    """The keywords of `search` and `similar`. docs/search.md describes them."""
-
-    lang: Names
-    not_lang: Names
-    top: int
-    reranker: str | None
-    since: str | date | None
-    until: str | date | None
-    source: Names
-    code: Names
-    explain: bool
-    candidates: int | None
-    min_score: float | None
-    sort: str | None
-    collapse: bool
-    offset: int
-    cursor: str | None
+_OPTIONS = declared(SearchOptions)
 
 
 @dataclass(frozen=True)
@@ -57,60 +33,40 @@ class Query:
     newest_first: bool
     collapse: bool
     offset: int
-    after: Place | None
+    cursor: Cursor | None
+    may_fall_back: bool
+    """Whether the kNN order will do where the reranker gives no answer."""
 
     @classmethod
     def from_options(cls, **options: Unpack[SearchOptions]) -> Self:
-        if unknown := options.keys() - SearchOptions.__optional_keys__:
+        if unknown := options.keys() - _OPTIONS.keys():
             raise TypeError(f"unknown search option {min(unknown)!r}")
-        since, until = options.get("since"), options.get("until")
-        filters = Filters(
-            languages=language_codes(options.get("lang")),
-            excluded_languages=language_codes(options.get("not_lang")),
-            since=parse_time(since) if since else None,
-            until=parse_end_time(until) if until else None,
-            sources=names_in(options.get("source")),
-            codes=tuple(code.strip("<>") for code in names_in(options.get("code"))),
+        given = {name: _checked(name, option, options.get(name)) for name, option in _OPTIONS.items()}
+        reranker, newest_first, min_score = (
+            checked_name(given["reranker"]),
+            given["sort"] == "newest",
+            given["min_score"],
         )
-        if filters.since and filters.until and filters.since > filters.until:
-            raise InvalidInputError("since is later than until, so nothing could match")
-        candidates, min_score, cursor = options.get("candidates"), options.get("min_score"), options.get("cursor")
-        if (sort := (options.get("sort") or "score").lower()) not in ("score", "newest"):
-            raise InvalidInputError("sort by score or by newest")
-        if min_score is not None and not math.isfinite(min_score):
-            raise InvalidInputError("the minimum score must be a number")
+        if min_score is None and newest_first and reranker == "blend":
+            min_score = NEWEST_MIN_SCORE
         return cls(
-            filters=filters,
-            top=_within("top", options.get("top", 10), 1, MAX_TOP),
-            reranker=checked_name(options.get("reranker")),
-            explain=options.get("explain", False),
-            candidates=_within(
-                "candidates", DEFAULT_CANDIDATES if candidates is None else candidates, 1, MAX_CANDIDATES
-            ),
+            filters=_filters(given),
+            top=given["top"],
+            reranker=reranker,
+            explain=bool(given["explain"]),
+            candidates=given["candidates"] or DEFAULT_CANDIDATES,
             min_score=min_score,
-            newest_first=sort == "newest",
-            collapse=options.get("collapse", False),
-            offset=_within("offset", options.get("offset", 0), 0, MAX_CANDIDATES),
-            after=_place_of(cursor) if cursor else None,
+            newest_first=newest_first,
+            collapse=bool(given["collapse"]),
+            offset=given["offset"],
+            cursor=Cursor.from_text(given["cursor"]) if given["cursor"] else None,
+            # A minimum is on one reranker's scale.
+            may_fall_back=min_score is None,
         )
 
 
-def cursor_of(place: Place) -> str:
-    return base64.urlsafe_b64encode(json.dumps(place).encode()).decode().rstrip("=")
-
-
-def _place_of(cursor: str) -> Place:
-    try:
-        number, key, id = json.loads(base64.urlsafe_b64decode(f"{cursor[:5000]}=="))
-        return int(number), float(key), str(id)
-    except (ValueError, TypeError, OverflowError, RecursionError):
-        raise InvalidInputError("the cursor is not one that a search returned") from None
-
-
-def _within(name: str, number: int, least: int, most: int) -> int:
-    if not isinstance(number, int) or not least <= number <= most:
-        raise InvalidInputError(f"{name} must be a whole number from {least} to {most:,}")
-    return number
+def filters_of(**options: Unpack[FilterOptions]) -> Filters:
+    return _filters(options)
 
 
 def names_in(given: Names) -> tuple[str, ...]:
@@ -121,4 +77,37 @@ def names_in(given: Names) -> tuple[str, ...]:
 
 
 def language_codes(given: Names) -> tuple[str, ...]:
-    return tuple(map(language_code, names_in(comma_separated(",".join(names_in(given))))))
+    """Each may also be a list with commas."""
+    listed = [given] if isinstance(given, str) else given or ()
+    return tuple(map(language_code, names_in(comma_separated(",".join(listed)))))
+
+
+def _filters(given: Mapping[str, Any]) -> Filters:
+    since, until = given.get("since"), given.get("until")
+    filters = Filters(
+        languages=language_codes(given.get("lang")),
+        excluded_languages=language_codes(given.get("not_lang")),
+        since=parse_time(since) if since else None,
+        until=parse_end_time(until) if until else None,
+        sources=names_in(given.get("source")),
+        codes=tuple(code.strip("<>") for code in names_in(given.get("code"))),
+    )
+    if filters.since and filters.until and filters.since > filters.until:
+        raise InvalidInputError("since is later than until, so nothing could match")
+    return filters
+
+
+def _checked(name: str, option: Option, value: Any) -> Any:
+    if value is None or value == "":
+        return option.default
+    if option.bounds:
+        least, most = option.bounds
+        if not isinstance(value, int) or not least <= value <= most:
+            raise InvalidInputError(f"{name} must be a whole number from {least} to {most:,}")
+    if option.kind == "number" and not math.isfinite(value):
+        raise InvalidInputError(f"{name} must be a number")
+    if option.choices:
+        value = value.lower()
+        if value not in option.choices:
+            raise InvalidInputError(f"{name} must be {' or '.join(option.choices)}")
+    return value

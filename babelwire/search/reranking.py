@@ -1,8 +1,8 @@
-"""Applies a reranker, and falls back to the kNN order where it has no answer or its service is away."""
+"""Applies a reranker, in this process or through the service."""
 
 import logging
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 
@@ -18,31 +18,20 @@ from wirecore.errors import UnavailableError
 log = logging.getLogger("babelwire")
 
 
-class Scored(NamedTuple):
-    scores: Floats
-    """Finite."""
-    reranker: str
-    warnings: list[str]
+class RerankerAwayError(UnavailableError):
+    """Unlike the store's, this outage leaves the kNN order to fall back on."""
 
 
 class Reranking:
     def __init__(self, local: Rerankers, remote: Scoring | None) -> None:
         self._local, self._remote = local, remote
 
-    def scores(self, name: str, model: ModelRef, query: Document, candidates: Sequence[Document]) -> Scored:
+    def scores(self, name: str, model: ModelRef, query: Document, candidates: Sequence[Document]) -> Floats:
+        """Finite, or NaN where the reranker has no answer."""
         try:
-            scores = self._scoring(name).score(name, model, query, candidates)
-            cause = f"{name} could not score this query"
+            return self._scoring(name).score(name, model, query, candidates)
         except UnavailableError as error:
-            scores, cause = np.full(len(candidates), np.nan), str(error)
-        failed = np.isnan(scores)
-        if failed.all():
-            log.warning("%s", warning := f"{cause}, so the scores are those of kNN")
-            return Scored(self._local.score("none", model, query, candidates), "none", [warning])
-        if failed.any():
-            scores[failed] = min(0.0, scores[~failed].min()) - 1
-            return Scored(scores, name, [f"{name} could not score {failed.sum()} candidates, which come last"])
-        return Scored(scores, name, [])
+            raise RerankerAwayError(str(error)) from error
 
     def explain(
         self, name: str, model: ModelRef, query: Document, candidates: Sequence[Document]
@@ -53,8 +42,15 @@ class Reranking:
             return [nearest_matches(query, candidate) for candidate in candidates]
 
     def compare(self, model: ModelRef, first: Document, second: Document, reranker: str) -> Comparison:
-        scores, applied, warnings = self.scores(reranker, model, first, [second])
-        return Comparison(float(scores[0]), applied, self.explain(applied, model, first, [second])[0], tuple(warnings))
+        try:
+            (score,), cause = self.scores(reranker, model, first, [second]), no_answer(reranker)
+        except RerankerAwayError as error:
+            score, cause = np.nan, str(error)
+        warnings: tuple[str, ...] = ()
+        if np.isnan(score):
+            reranker, warnings = "none", (falling_back(cause),)
+            (score,) = self.scores(reranker, model, first, [second])
+        return Comparison(float(score), reranker, self.explain(reranker, model, first, [second])[0], warnings)
 
     def blend(self, model: ModelRef) -> Blend:
         """In this process, whoever ranks."""
@@ -62,3 +58,14 @@ class Reranking:
 
     def _scoring(self, name: str) -> Scoring:
         return self._remote if self._remote and name != "none" else self._local
+
+
+def no_answer(reranker: str) -> str:
+    return f"{reranker} could not score this query"
+
+
+def falling_back(cause: str) -> str:
+    """Logs the warning, and returns it."""
+    warning = f"{cause}, so the scores are those of kNN"
+    log.warning("%s", warning)
+    return warning

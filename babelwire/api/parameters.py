@@ -1,0 +1,24 @@
+"""HTTP parameters, made from declared options."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
+
+from babelwire.search.options import Option, declared
+
+_Names = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+_TYPES: dict[str, Any] = {"names": _Names, "text": str, "flag": bool, "whole": int, "number": float}
+_EMPTY = {"names": [], "flag": False}
+
+
+def model_of(options: type) -> type[BaseModel]:
+    """It refuses a misspelt filter, since ignoring one would widen the search."""
+    fields: dict[str, Any] = {name: _field(option) for name, option in declared(options).items()}
+    return create_model(options.__name__, __config__=ConfigDict(extra="forbid"), **fields)
+
+
+def _field(option: Option) -> tuple[Any, Any]:
+    kind = Literal[option.choices] if option.choices else _TYPES[option.kind]
+    default = _EMPTY.get(option.kind, option.default)
+    least, most = option.bounds or (None, None)
+    return kind | None if default is None else kind, Field(default, description=option.help, ge=least, le=most)

@@ -1,0 +1,101 @@
+"""The third stage: candidates in the reranker's order, from ever deeper pools."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
+
+from babelwire.search.candidates import Pool
+from babelwire.search.options import MAX_CANDIDATES
+from embedder.document import Document
+from embedder.vectors import Floats
+
+_DEEPENING = 4
+# A hit that is out of order by less than this is not worth a deeper look.
+_TOLERANCE = 0.05
+_LEAST_TAIL = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    id: str
+    revision: int
+    document: Document
+    score: float
+
+
+@dataclass(frozen=True)
+class Round:
+    """Each list is best first."""
+
+    settled: list[Candidate]
+    """A deeper look is unlikely to find better ones."""
+    waiting: list[Candidate]
+    """They come again in a later round."""
+
+
+class Ranking:
+    """Iterating looks no deeper than is needed for the rounds that are taken.
+
+    `fetch` gives the pools at a depth. `score` gives NaN where it has no answer.
+    """
+
+    def __init__(
+        self,
+        fetch: Callable[[int], list[Pool]],
+        score: Callable[[Sequence[Document]], Floats],
+        depth: int,
+        min_score: float | None,
+    ) -> None:
+        self._fetch, self._score, self._depth, self._min_score = fetch, score, depth, min_score
+        self._scores: dict[str, float] = {}
+        self.unscored = 0
+        """How many candidates the reranker had no answer for."""
+
+    @property
+    def has_no_answer(self) -> bool:
+        return 0 < self.unscored == len(self._scores)
+
+    def __iter__(self) -> Iterator[Round]:
+        depth, waiting = self._depth, list[Candidate]()
+        while True:
+            pools = self._fetch(depth)
+            waiting = sorted([*waiting, *self._new_candidates(pools)], key=lambda each: (-each.score, each.id))
+            tails = [self._tail_scores(pool) for pool in pools if pool.has_more]
+            if not self._may_hold_more(tails) or depth == MAX_CANDIDATES:
+                yield Round(waiting, [])
+                return
+            # What the last candidates of a pool score is the best guess at what lies below them.
+            frontier = max((np.quantile(tail, 0.75) for tail in tails if tail), default=-math.inf) - _TOLERANCE
+            count = sum(each.score >= frontier for each in waiting)
+            yield Round(waiting[:count], waiting[count:])
+            depth, waiting = min(depth * _DEEPENING, MAX_CANDIDATES), waiting[count:]
+
+    def _new_candidates(self, pools: list[Pool]) -> list[Candidate]:
+        entries = {entry.id: entry for pool in pools for entry in pool.entries if entry.id not in self._scores}
+        if not entries:
+            return []
+        documents = [cast(Document, entry.document) for entry in entries.values()]
+        # Rounded, because the last digits vary with the other candidates.
+        self._scores.update(zip(entries, self._score(documents).round(5).tolist(), strict=True))
+        below_all = float(np.nanmin([0, *self._scores.values()])) - 1
+        candidates = []
+        for entry, document in zip(entries.values(), documents, strict=True):
+            score = self._scores[entry.id]
+            self.unscored += math.isnan(score)
+            if self._min_score is None or score >= self._min_score:
+                candidates.append(
+                    Candidate(entry.id, entry.revision, document, below_all if math.isnan(score) else score)
+                )
+        return candidates
+
+    def _tail_scores(self, pool: Pool) -> list[float]:
+        tail = pool.entries[-max(_LEAST_TAIL, len(pool.entries) // 4) :]
+        return [self._scores[entry.id] for entry in tail if not math.isnan(self._scores[entry.id])]
+
+    def _may_hold_more(self, tails: list[list[float]]) -> bool:
+        if self._min_score is None:
+            return bool(tails)
+        return any(score >= self._min_score for tail in tails for score in tail)

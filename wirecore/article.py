@@ -11,7 +11,7 @@ from wirecore.errors import InvalidInputError
 from wirecore.times import FOREVER, iso, parse_time
 
 Status = Literal["usable", "embargoed", "withheld", "canceled", "deleted"]
-Part = Literal["whole", "notice", "addition"]
+Part = Literal["whole", "notice", "addition", "embargo"]
 Order = Literal["version", "time"]
 
 MAX_ID_BYTES = 512
@@ -44,11 +44,11 @@ class Article:
     lang_declared: str | None = None
     """The feed's tag, where the text is in another language."""
     part: Part = "whole"
-    """A notice changes status but keeps the text. An addition appends to it."""
+    """A notice changes status but keeps the text. An addition appends to it. An embargo sets only that."""
     order: Order = "version"
     """Which decides first between two versions."""
     digests: tuple[str, ...] = ()
-    """On a tombstone: the texts that a replay must not bring back."""
+    """In a backup: the texts and the messages that a replay must not bring back."""
     scope: str | None = None
     """What the id is unique within, such as one feed. The same id from another scope is another article."""
     affects: tuple[str, ...] = ()
@@ -64,11 +64,13 @@ class Article:
         checked = {name: value for name, value in checked.items() if value != ""}
         if checked.get("status") == "embargoed":
             checked.setdefault("embargo_until", FOREVER)
+        checked.setdefault("part", _implied_part(checked, given))
         article = cls(**{"id": _derived_id(checked), **checked})
         if len(article.id.encode()) > MAX_ID_BYTES:
             raise InvalidInputError(f"the id is longer than {MAX_ID_BYTES} bytes")
         if not article.has_text and article.needs_text:
-            raise InvalidInputError("the article has neither a title nor a body")
+            cure = "; to lift a hold, add a version or an updated time" if _is_release(given) else ""
+            raise InvalidInputError(f"the article has neither a title nor a body{cure}")
         if not article.has_text and "id" not in checked and "url" not in checked:
             raise InvalidInputError("a notice needs the id of its article")
         return article
@@ -97,11 +99,51 @@ FIELDS = [field.name for field in fields(Article)]
 _WIRE_ONLY = {"lang_declared": None, "part": "whole", "order": "version", "digests": (), "scope": None, "affects": ()}
 PLAIN_FIELDS = [name for name in FIELDS if name not in _WIRE_ONLY]
 _CHOICES = {"status": get_args(Status), "part": get_args(Part), "order": get_args(Order)}
+# Every line of every backup has these, so the list stays as it is when an article gains a field.
+_IN_EVERY_BACKUP = {"id", "title", "body", "lang", *TIME_FIELDS, "version", "status", "source", "url", "codes", "story"}
+
+
+def internals_in(row: Mapping[str, Any]) -> dict[str, Any]:
+    """The internal fields of a backup's line. In anyone else's row, names such as `order` mean something else."""
+    internals = {name: row[name] for name in _WIRE_ONLY if name in row}
+    if not (row.keys() >= _IN_EVERY_BACKUP and isinstance(row["codes"], list)):
+        return {}
+    return internals if all(_is_as_written(name, value) for name, value in internals.items()) else {}
+
+
+def without_foreign_internals(row: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in row.items() if name not in _WIRE_ONLY} | internals_in(row)
+
+
+def means_usable(status: object) -> bool:
+    spelling = str(status or "").strip().lower()
+    return _STATUS_SPELLINGS.get(spelling, spelling) in ("", "usable")
 
 
 def storable(text: str) -> str:
     """Tokenizers stop at a NUL and fail on half a surrogate pair."""
     return _UNSTORABLE.sub(" ", text)
+
+
+def _is_as_written(name: str, value: Any) -> bool:
+    if name in _CHOICES:
+        return value in _CHOICES[name]
+    return isinstance(value, list if name in ("digests", "affects") else str)
+
+
+def _implied_part(checked: Mapping[str, Any], given: Mapping[str, Any]) -> Part:
+    """A message with no text may still set an embargo or, if it says that it is newer, lift a hold."""
+    if "title" in checked or "body" in checked or checked.get("status", "usable") not in ("usable", "embargoed"):
+        return "whole"
+    if _is_release(given) and ("version" in checked or "updated" in checked):
+        return "notice"
+    return "embargo" if "embargo_until" in checked else "whole"
+
+
+def _is_release(given: Mapping[str, Any]) -> bool:
+    """An empty title or body is more likely a fault."""
+    says_usable = str(given.get("status")).strip().lower() == "usable"
+    return says_usable and given.get("title") is None and given.get("body") is None
 
 
 def _checked(name: str, value: Any) -> Any:

@@ -1,11 +1,11 @@
 """Times as feeds and people write them, and as we do: ISO 8601 in UTC."""
 
 import re
+import time
 import unicodedata
-import warnings
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 
-from dateutil import parser
+from dateutil import parser, tz
 
 from wirecore.errors import InvalidInputError
 
@@ -59,7 +59,7 @@ def parse_time(value: object, zone: tzinfo = UTC, day_first: bool | None = None)
         else:
             moment = _parse_text(unicodedata.normalize("NFKC", str(value)[:100]).strip(), day_first)
         return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
-    except (ValueError, ArithmeticError, parser.UnknownTimezoneWarning) as error:
+    except (ValueError, ArithmeticError) as error:
         raise InvalidInputError(f"{str(value)[:60]!r} is not a date; write it as 2024-04-01T09:00:00+09:00") from error
 
 
@@ -84,16 +84,27 @@ def _parse_text(text: str, day_first: bool | None) -> datetime:
                 f"{text!r} could be day-first or month-first; write 2024-04-01, or use --date-order"
             )
         day_first = short[2] == "." if day_first is None else day_first
-    zones = {name: hours * 3600 for name, hours in _ZONE_HOURS.items()}
-    with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
-        # Two defaults that differ in every part expose a date with a part missing.
-        readings = {
-            parser.parse(text, default=default, dayfirst=bool(short and day_first), tzinfos=zones)
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
-        }
+    # Two defaults that differ in every part expose a date with a part missing.
+    readings = {
+        parser.parse(text, default=default, dayfirst=bool(short and day_first), tzinfos=_zone)
+        for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
+    }
     if len(readings) > 1:
         raise ValueError("incomplete date")
     return readings.pop()
+
+
+def _zone(name: str | None, offset: int | None) -> tzinfo | None:
+    """Left to itself, dateutil only warns of a name that it does not know, and reads the time as having no zone."""
+    if name in _ZONE_HOURS:
+        return timezone(timedelta(hours=_ZONE_HOURS[name]))
+    if offset is not None:
+        return timezone(timedelta(seconds=offset))
+    if name in time.tzname:
+        return tz.tzlocal()
+    if name:
+        raise ValueError("unknown time zone")
+    return None
 
 
 def _as_iso(match: re.Match[str]) -> str:

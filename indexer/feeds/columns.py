@@ -8,9 +8,9 @@ from typing import Any
 
 from indexer.feeds.items import Item, Problem
 from indexer.feeds.options import ReadOptions
-from wirecore.article import FIELDS, TIME_FIELDS
+from wirecore.article import PLAIN_FIELDS, TIME_FIELDS, internals_in, means_usable
 from wirecore.errors import InvalidInputError
-from wirecore.times import parse_time
+from wirecore.times import now, parse_time
 
 # After the field's own name, in order of preference.
 _USUAL_NAMES = {
@@ -30,9 +30,8 @@ _USUAL_NAMES = {
     "codes": "rics ric tickers ticker",
     "story": "storyid",
 }
-_NAMES = {field: (field.replace("_", ""), *_USUAL_NAMES.get(field, "").split()) for field in FIELDS}
-# Common words, which in other people's files mean something else.
-_ONLY_IN_BACKUPS = {"part", "order", "scope", "affects", "digests"}
+_NAMES = {field: (field.replace("_", ""), *_USUAL_NAMES.get(field, "").split()) for field in PLAIN_FIELDS}
+NOTICE_FIELDS = {"status", "embargo_until"}
 _NOTHING = {"null", "none", "nan", "nat", "n/a", "#n/a", "\\n", "-"}
 
 
@@ -49,22 +48,16 @@ def known_fields(names: Iterable[str], options: ReadOptions) -> set[str]:
 
 def mapped_item(row: Mapping[str, Any], position: str, options: ReadOptions) -> Item | Problem:
     by_name = {plain_name(str(name)): value for name, value in reversed(list(row.items()))}
-    fields = {}
-    for field, usual in _NAMES.items():
+    fields = internals_in(row)
+    for field in dict.fromkeys([*_NAMES, *options.columns]):
         if field in options.columns:
             value = _at_path(row, options.columns[field])
-        elif field in _ONLY_IN_BACKUPS and "embargo_until" not in row:
-            continue
         else:
-            value = next((by_name[name] for name in usual if by_name.get(name) not in (None, "")), None)
+            value = next((by_name[name] for name in _NAMES[field] if by_name.get(name) not in (None, "")), None)
         if isinstance(value, Mapping) and field == "source":
             value = value.get("name")
         if not (isinstance(value, str) and field not in ("title", "body") and value.strip().lower() in _NOTHING):
             fields[field] = value
-    if not (fields.get("title") or fields.get("body") or {"title", "body", "status"} & known_fields(row, options)):
-        return Problem(
-            position, f"there is no title or body among {', '.join(map(str, row))[:200]}; name one with --map"
-        )
     day, time = fields.get("published"), by_name.get("time") or by_name.get("時刻")
     is_bare_day = ":" not in str(day) or str(day).endswith("00:00:00")
     if day and time and is_bare_day:
@@ -77,7 +70,24 @@ def mapped_item(row: Mapping[str, Any], position: str, options: ReadOptions) -> 
                 fields.pop(field, None)
     except InvalidInputError as error:
         return Problem(position, str(error))
+    if not (fields.get("title") or fields.get("body")) and _needs_map(row, fields, options):
+        return Problem(
+            position, f"there is no title or body among {', '.join(map(str, row))[:200]}; name one with --map"
+        )
     return Item(position, fields)
+
+
+def _needs_map(row: Mapping[str, Any], fields: Mapping[str, Any], options: ReadOptions) -> bool:
+    """A row with no text is a notice, or has its text under a name that we do not know. One that hides gets through."""
+    known = known_fields(map(str, row), options)
+    if known & {"title", "body"}:
+        return False
+    if not known & NOTICE_FIELDS:
+        return True
+    is_embargoed = "embargo_until" in fields and fields["embargo_until"] > now()
+    hides = is_embargoed or not means_usable(fields.get("status"))
+    has_unread = any(value and not known_fields([str(name)], options) for name, value in row.items())
+    return has_unread and not hides
 
 
 def _at_path(row: Any, path: str) -> Any:

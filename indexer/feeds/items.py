@@ -17,11 +17,14 @@ class Item:
 
 @dataclass(frozen=True)
 class Problem:
-    """Skipped input is in order but holds no news text. Rejected input is faulty."""
+    """Skipped input is in order but holds no news text. Rejected input is faulty.
+
+    An unapplied text was read, but the article kept another. It is counted by what else its message did.
+    """
 
     position: str
     reason: str
-    outcome: Literal["skipped", "rejected"] = "rejected"
+    outcome: Literal["skipped", "rejected", "unapplied"] = "rejected"
     file: str = ""
 
     def __str__(self) -> str:
@@ -42,11 +45,10 @@ def not_text(position: str, kind: str) -> Problem:
 
 
 def wire_item(position: str, **fields: Any) -> Item | Problem:
-    """Feeds send empty items in the normal course of things. A kill may be empty too, and must get through."""
-    is_notice = fields.get("part") == "notice" or (fields.get("status") or "usable").lower() not in (
-        "usable",
-        "embargoed",
-    )
+    """Feeds send empty items in the normal course of things. A kill or an embargo may be empty too, and must get in."""
+    status = (fields.get("status") or "usable").lower()
+    is_embargo = fields.get("id") and (status == "embargoed" or fields.get("embargo_until"))
+    is_notice = fields.get("part") == "notice" or status not in ("usable", "embargoed") or is_embargo
     if not (fields.get("title") or fields.get("body") or is_notice):
         return Problem(position, "the item has no text", "skipped")
     return Item(position, fields | {"published": fields.get("published") or fields.get("updated")})

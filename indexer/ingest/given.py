@@ -7,7 +7,7 @@ from typing import Any
 
 from indexer.feeds.items import Found, Item
 from indexer.feeds.options import ReadOptions
-from wirecore.article import Article
+from wirecore.article import Article, without_foreign_internals
 from wirecore.settings import Settings
 
 Given = Article | Mapping[str, Any]
@@ -15,7 +15,9 @@ Source = str | PathLike[str]
 
 
 def fields_of(article: Given) -> Mapping[str, Any]:
-    return article.to_dict() if isinstance(article, Article) else article
+    if isinstance(article, Article):
+        return article.to_dict()
+    return without_foreign_internals(article) if isinstance(article, Mapping) else article
 
 
 def items_in(given: Given | Source | Iterable[Given | Source], options: ReadOptions, settings: Settings) -> Found:

@@ -40,7 +40,7 @@ def _admit(item: Item) -> Article | Problem:
 
 
 def _warn_of_doubts(article: Article) -> None:
-    if article.needs_text and article.embargo_until == FOREVER:
+    if (article.needs_text or article.part == "embargo") and article.embargo_until == FOREVER:
         log.warning("%s is under an embargo with no end, and is held until a later version lifts it.", article.id)
     if article.needs_text and _SAYS_WITHDRAWN.search(article.title):
         log.warning("%s has a headline that withdraws a story, but its status is usable. Review it.", article.id)

@@ -45,7 +45,8 @@ class IngestReport:
         setattr(self, outcome, getattr(self, outcome) + 1)
 
     def add_problem(self, problem: Problem) -> None:
-        self.add(problem.outcome)
+        if problem.outcome != "unapplied":
+            self.add(problem.outcome)
         if len(self.problems) < _KEPT_PROBLEMS:
             self.problems.append(problem)
 
@@ -92,16 +93,22 @@ class IngestRun:
 
     def _accept(self, batch: Sequence[Article | Problem]) -> list[str]:
         for problem in (item for item in batch if isinstance(item, Problem)):
-            self._report.add_problem(problem)
-            if self._on_problem:
-                self._on_problem(problem)
+            self._tell(problem)
         articles = [item for item in batch if isinstance(item, Article)]
         accepted = patiently(partial(self._log.accept, articles), self._patience)
         for outcome in accepted.outcomes:
             self._report.add(outcome)
+        for id, reason in zip(accepted.ids, accepted.unapplied, strict=True):
+            if reason:
+                self._tell(Problem(f"article {id}", reason, "unapplied"))
         if self._on_stored:
             self._on_stored(accepted.ids)
         return [record.id for record in accepted.pending]
+
+    def _tell(self, problem: Problem) -> None:
+        self._report.add_problem(problem)
+        if self._on_problem:
+            self._on_problem(problem)
 
     def _submit(self, ids: Sequence[str], wait: bool) -> None:
         if self._dispatcher.is_local:

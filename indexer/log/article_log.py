@@ -8,8 +8,9 @@ from datetime import datetime
 from functools import partial
 from typing import Any, Literal
 
-from indexer.log.merge import deletion, merge
+from indexer.log.merge import deletion, merge, why_unapplied
 from indexer.log.record import Record, Work
+from indexer.log.replays import backup_of, is_lifted_hold
 from indexer.log.store import LogStore, LogSummary
 from wirecore.article import MAX_ID_BYTES, Article, storable
 from wirecore.errors import InvalidInputError, NotFoundError
@@ -29,6 +30,8 @@ class Acceptance:
     """The id that each is stored under."""
     pending: list[Record]
     """Those whose records await encoding."""
+    unapplied: list[str | None]
+    """For each whose text is changed and not taken, the reason."""
 
 
 class ArticleLog:
@@ -39,6 +42,7 @@ class ArticleLog:
         """Stores the articles durably."""
         ids = [article.id for article in articles]
         outcomes: list[Outcome] = ["unchanged"] * len(articles)
+        unapplied: list[str | None] = [None] * len(articles)
         positions: dict[str, list[int]] = {}
         for position, article in enumerate(articles):
             positions.setdefault(article.id, []).append(position)
@@ -49,16 +53,19 @@ class ArticleLog:
             current = stored
             displaced[id] = []
             for position in positions[id]:
-                if current and _is_other_scope(current, articles[position]):
+                article = articles[position]
+                if current and _is_other_scope(current, article):
                     displaced[id].append(position)
                     continue
-                following = merge(current, articles[position], now())
+                sent_after = (articles[at] for at in positions[id] if at > position)
+                following = None if is_lifted_hold(stored, article, sent_after) else merge(current, article, now())
                 outcomes[position] = _outcome(current, following)
+                unapplied[position] = why_unapplied(current, following, article)
                 current = following or current
             if stored and current and current.messages == stored.messages:
                 for position in positions[id]:
                     outcomes[position] = "unchanged"
-                return None
+                return None if current.digests == stored.digests else replace(stored, digests=current.digests)
             return current
 
         pending = [record for record in self._update(list(positions), merged) if record.work == "pending"]
@@ -66,10 +73,11 @@ class ArticleLog:
         notices = [notice for article in articles for notice in _notices(article)]
         if moved or notices:
             later = self.accept([*(_in_own_scope(articles[at]) for at in moved), *notices])
-            for position, outcome, id in zip(moved, later.outcomes, later.ids, strict=False):
-                outcomes[position], ids[position] = outcome, id
+            for at, position in enumerate(moved):
+                outcomes[position], ids[position] = later.outcomes[at], later.ids[at]
+                unapplied[position] = later.unapplied[at]
             pending += later.pending
-        return Acceptance(outcomes, ids, pending)
+        return Acceptance(outcomes, ids, pending, unapplied)
 
     def delete(self, ids: Sequence[str]) -> list[str]:
         """Returns the ids that were there to delete."""
@@ -123,11 +131,7 @@ class ArticleLog:
 
     def backup(self) -> Iterator[Article]:
         """The messages from which `accept` rebuilds this log."""
-        for record in self.records():
-            if record.article.status in ("canceled", "deleted"):
-                yield replace(record.messages[-1], digests=record.digests)
-            else:
-                yield from record.messages
+        return (message for record in self.records() for message in backup_of(record))
 
     def _update(self, ids: list[str], change: Callable[[str, Record | None], Record | None]) -> list[Record]:
         """Read, change and compare-and-set, again for each id that loses a race."""
@@ -146,7 +150,7 @@ class ArticleLog:
 
 
 def _is_other_scope(current: Record, incoming: Article) -> bool:
-    return bool(incoming.scope) and current.messages[-1].scope not in (None, incoming.scope)
+    return bool(incoming.scope) and current.article.scope not in (None, incoming.scope)
 
 
 def _in_own_scope(article: Article) -> Article:

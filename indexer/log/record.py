@@ -5,8 +5,9 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal, Self
 
+from indexer.log.restrictions import restrictions_of
 from wirecore.article import MAX_CHARACTERS, MAX_CODES, Article
-from wirecore.times import FOREVER, iso, now
+from wirecore.times import iso, now
 
 Work = Literal["pending", "done", "quarantined"]
 
@@ -18,7 +19,7 @@ class Record:
     revision: int
     accepted: datetime
     digests: tuple[str, ...] = ()
-    """The texts this id has had, kept for its tombstone."""
+    """The texts and the messages that this id has had, by which a replay is known."""
     work: Work = "pending"
     """Whether the live generation has this revision yet."""
     attempts: int = 0
@@ -45,19 +46,18 @@ class Record:
             elif message.part == "notice" and not body:
                 title = message.title or title
             base = base if text is article else message
-            # A dated embargo covers later versions. An open-ended one ends when a version lacks it.
-            inherited = article.embargo_until if article.embargo_until != FOREVER else None
             article = replace(
                 text,
                 title=title,
                 body=body,
                 codes=tuple(dict.fromkeys(text.codes + message.codes))[:MAX_CODES],
-                version=message.version,
-                updated=message.updated,
-                status=message.status,
-                embargo_until=message.embargo_until or inherited,
+                version=text.version if message.version is None else message.version,
+                updated=message.updated or text.updated,
             )
-        return replace(article, part="whole", status="usable" if article.status == "embargoed" else article.status)
+        restrictions, status = restrictions_of(self.messages), self.messages[-1].status
+        if status not in ("canceled", "deleted"):
+            status = "withheld" if restrictions.is_held else "usable"
+        return replace(article, part="whole", status=status, embargo_until=restrictions.embargo_until)
 
     @property
     def is_indexable(self) -> bool:

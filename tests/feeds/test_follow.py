@@ -131,16 +131,18 @@ def test_a_dropped_file_is_read_once_it_is_whole(settings, tmp_path, monkeypatch
     assert [(report.new, report.unchanged) for report in reports] == [(1, 0)]
 
 
-def test_an_existing_index_gains_search(elastic_settings):
+@pytest.mark.parametrize("form", ["es:{index}", "es+{url}/{index}"])
+def test_an_existing_index_gains_search(settings, elastic_settings, form):
     index = f"{elastic_settings.index_prefix}.theirs"
     with closing(connect(elastic_settings)) as client:
         client.index(
             index=index, id="k7", document={"head": "Port opens", "copy": {"ja": "港が再開した。"}}, refresh=True
         )
-    with NewsIndex(elastic_settings) as news:
-        address = f"es+{elastic_settings.elasticsearch_url}/{index}"
+    address = form.format(url=elastic_settings.elasticsearch_url, index=index)
+    with NewsIndex(elastic_settings if form.startswith("es:") else settings) as news:
         assert "--map" in news.ingest(address).problems[0].reason
-        news.ingest(f"es:{index}", map={"title": "head", "body": "copy.ja"})
+        report = news.ingest(address, map={"title": "head", "body": "copy.ja"})
+        assert (report.new, report.problems) == (1, [])
         assert [(hit.id, hit.article.body) for hit in news.search("港")] == [("k7", "港が再開した。")]
 
 

@@ -102,3 +102,13 @@ def test_a_sheet_of_notes_is_skipped():
 def test_plain_text_is_one_article():
     (article,) = read(b"Ferry fares rise\n\nFares, tolls and fees rise in May.", "note.txt")
     assert (article.title, article.body) == ("Ferry fares rise", "Fares, tolls and fees rise in May.")
+
+
+def test_a_table_of_notices_needs_no_text():
+    hold, release = read("id,status,version\n1,withheld,\n2,usable,3\n", "notices.csv")
+    assert (hold.status, release.status, release.part) == ("withheld", "usable", "notice")
+
+
+@pytest.mark.parametrize("more", [{"status": "usable", "version": 2}, {"embargo_until": "2020-01-01"}])
+def test_text_under_an_unknown_name_is_not_taken_for_a_notice(more):
+    assert "--map" in reasons(json.dumps({"id": "1", "copy": "Fares rise."} | more))

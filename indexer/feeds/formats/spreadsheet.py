@@ -14,14 +14,16 @@ from wirecore.errors import InvalidInputError, first_line
 
 _MAX_COLUMNS = 500
 
+# It warns of styles and extensions that it drops. All threads share the filters, so this one is set once.
+warnings.filterwarnings("ignore", category=UserWarning, module=r"openpyxl\.(reader|styles|workbook|packaging)\.")
+
 
 def read_spreadsheet(file: IO[bytes], options: ReadOptions) -> Found:
     """A sheet of notes beside a sheet of articles is skipped. With no articles anywhere, it is a fault."""
     unread: list[Problem] = []
     has_table = False
     try:
-        with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True)
         for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
             found = read_rows(_rows(sheet), options)
             first = next(found, None)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from indexer.feeds.columns import known_fields, mapped_item, plain_name
+from indexer.feeds.columns import NOTICE_FIELDS, known_fields, mapped_item, plain_name
 from indexer.feeds.items import Found, Problem
 from indexer.feeds.options import ReadOptions
 
@@ -15,9 +15,10 @@ HEADER_REACH = 30
 
 
 def header_strength(cells: Iterable[Any], options: ReadOptions) -> int:
-    """How many fields a row names, or zero where neither title nor body is among them."""
+    """How many fields a row names, or zero where they make neither an article nor a notice."""
     fields = known_fields((cell for cell in cells if isinstance(cell, str) and len(cell) < 100), options)
-    return len(fields) if fields & {"title", "body"} else 0
+    is_notice = "id" in fields and fields & NOTICE_FIELDS
+    return len(fields) if fields & {"title", "body"} or is_notice else 0
 
 
 def read_rows(rows: Iterator[Row | Problem], options: ReadOptions) -> Found:

@@ -15,6 +15,7 @@ from embedder.document import Document, encode_documents
 from embedder.encoder import Encoder
 from embedder.text.preparation import Prepared, prepare_article
 from indexer.feeds.items import Problem
+from indexer.ingest.given import fields_of
 from indexer.log.article_log import ArticleLog
 from reranker.labelled import Pair
 from wirecore.article import Article
@@ -103,7 +104,7 @@ def _pair(row: Any) -> Pair:
     if not (fields.get("a") and fields.get("b")):
         raise InvalidInputError(_SHAPE)
     sides = ({"body": side} if isinstance(side, str) else side for side in (fields["a"], fields["b"]))
-    first, second = (prepare_article(Article.from_dict(side)) for side in sides)
+    first, second = (prepare_article(Article.from_dict(fields_of(side))) for side in sides)
     # Without a label, pairs that have the same answer are one story.
     story = fields.get("story") or hashlib.sha256(json.dumps(second.sentences).encode()).hexdigest()
     return Pair(first, second, _score(fields.get("score")), str(story))

@@ -24,7 +24,9 @@ def test_training_helps_on_held_out_pairs_and_the_folder_can_go_live(settings, t
     with NewsIndex(settings) as news:
         news.ingest(article(0))
         trained = news.train.encoder(pairs, epochs=25, learning_rate=0.02)
-        assert 15 <= trained.held_out <= 30 and trained.mrr_after > trained.mrr_before + 0.3
+        # The pairs repeat, and make 157 stories. A tenth is 16 of them, held out with their 7 repeats.
+        assert (trained.examples, trained.held_out) == (177, 23)
+        assert trained.mrr_after > trained.mrr_before + 0.3
         assert json.loads((Path(trained.folder) / "training.json").read_text())["mrr_after"] == trained.mrr_after
         (measure,) = news.reindex(trained.folder, pairs=pairs).measures
         assert measure.new > measure.old + 0.2

@@ -1,18 +1,23 @@
 """`train blend`."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.resources import files
 
 import torch
 
 from babelwire.pairs.loading import encode_pairs, sampled
 from embedder.encoder import Encoder
+from embedder.text.preparation import Prepared, prepare
 from reranker.base import Context
 from reranker.blend.calibration import Calibration
 from reranker.blend.examples import Example, graded_example, ranking_examples
 from reranker.blend.fitting import figures, fit
-from reranker.blend.head import trained_path
+from reranker.blend.head import Head
 from reranker.blend.scorer import Blend
+from reranker.blend.soundness import faults, known_examples
+from reranker.blend.versions import TrainedHeads
 from reranker.labelled import Pair, split_pairs
 from wirecore.errors import InvalidInputError
 from wirecore.progress import Progress
@@ -36,6 +41,8 @@ class TrainedBlend:
     error_after: float
     saved: bool
     """False where it did worse, and the blend stays as it was."""
+    reason: str | None = None
+    """Why it was not saved."""
 
 
 def train_blend(context: Context, pairs: Sequence[Pair], seed: int, progress: Progress) -> TrainedBlend:
@@ -48,9 +55,27 @@ def train_blend(context: Context, pairs: Sequence[Pair], seed: int, progress: Pr
     torch.set_num_threads(1)
     head = fit(blend.head, examples, steps=_STEPS, seed=seed, stay_near=True)
     (top1_before, error_before), (top1_after, error_after) = figures(blend.head, probes), figures(head, probes)
-    if saved := (top1_after or 0) - error_after >= (top1_before or 0) - error_before:
-        head.save(trained_path(context.settings.models_folder, context.model.fingerprint))
-    return TrainedBlend(len(training), len(held_out), top1_before, top1_after, error_before, error_after, saved)
+    is_worse = (top1_after or 0) - error_after < (top1_before or 0) - error_before
+    reason = _fault_on_sample(head, context.encoder, blend.calibration)
+    if is_worse and not reason:
+        reason = "the new head does worse than the present one on your held-out pairs"
+    if not reason:
+        TrainedHeads(context.settings.models_folder, context.model.fingerprint).replace(head)
+    return TrainedBlend(
+        len(training), len(held_out), top1_before, top1_after, error_before, error_after, not reason, reason
+    )
+
+
+def _fault_on_sample(head: Head, encoder: Encoder, calibration: Calibration) -> str | None:
+    if fault := next(faults(head, known_examples(_sample_stories(), encoder, calibration)), None):
+        return f"the new head fails on the shipped examples: {fault}; check that your pairs are labelled correctly"
+    return None
+
+
+def _sample_stories() -> list[tuple[Prepared, str]]:
+    """The demo's invented articles."""
+    rows = map(json.loads, (files("babelwire") / "sample.jsonl").read_bytes().splitlines())
+    return [(prepare(row["title"], row["body"], row["lang"]), row["story"]) for row in rows]
 
 
 def _examples(encoder: Encoder, calibration: Calibration, pairs: Sequence[Pair], progress: Progress) -> list[Example]:

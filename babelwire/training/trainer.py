@@ -1,7 +1,7 @@
 """`NewsIndex.train`. Each method imports torch only when it is called."""
 
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from babelwire.pairs.loading import load_pairs
 from embedder.encoder import Encoders
@@ -45,6 +45,15 @@ class Trainer:
 
         loaded = load_pairs(self._log, pairs)
         return train_blend(Context(self._settings, self._live.model(), self._encoders), loaded, seed, progress)
+
+    def revert_blend(self) -> Literal["trained", "shipped"]:
+        """Goes back to the live encoder's previous head, and says which kind that is.
+
+        Raises NotFoundError where the shipped head is in use already.
+        """
+        from reranker.blend.versions import TrainedHeads
+
+        return TrainedHeads(self._settings.models_folder, self._live.model().fingerprint).revert()
 
     def encoder(
         self,

@@ -38,7 +38,8 @@ class Head:
                 raise ValueError(f"it has format {stored['format']}, and this version reads {FORMAT}")
             return cls(tuple(stored["signals"]), {name: np.array(each) for name, each in stored["weights"].items()})
         except (OSError, ValueError, LookupError, TypeError) as error:
-            raise ModelError(f"cannot read {path} ({first_line(error)}); run: babelwire train blend") from error
+            cure = "babelwire train blend --revert"
+            raise ModelError(f"cannot read {path} ({first_line(error)}); run: {cure}") from error
 
     def save(self, path: Path) -> None:
         weights = {name: np.round(each.astype(float), 5).tolist() for name, each in self.weights.items()}

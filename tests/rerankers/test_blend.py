@@ -7,11 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from babelwire import InvalidInputError, ModelError, NewsIndex, Settings
+from babelwire import InvalidInputError, ModelError, NewsIndex, NotFoundError, Settings
 from embedder.document import encode_documents
 from embedder.text.preparation import prepare
 from embedder.words.sounds import skeleton
-from reranker.blend.head import trained_path
+from reranker.blend.examples import Example
+from reranker.blend.head import Head, trained_path
+from reranker.blend.signals import CIRCUMSTANCES
+from reranker.blend.soundness import faults
 from tests.support.command import babelwire, lines
 from tests.support.ledger import article
 from tests.support.stories import ids
@@ -92,23 +95,85 @@ def test_a_score_is_between_0_and_1_whatever_the_other_candidates(news, texts):
     assert ((scores >= 0) & (scores <= 1)).all() and np.allclose(scores, alone, atol=1e-4)
 
 
+def write_pairs(path, pairs):
+    path.write_text("\n".join(json.dumps({"a": a, "b": b, "score": label}) for a, b, label in pairs))
+    return path
+
+
+def graded(label, count=60):
+    return [(article(n)["title"], article(n)["body"], label) for n in range(count)]
+
+
+UNSEEN = article(99)["title"], article(99)["body"]
+
+
 def test_training_follows_the_users_labels_without_a_restart_and_stays_with_its_encoder(
     settings, other_model, tmp_path
 ):
-    pairs = [{"a": article(n)["title"], "b": article(n)["body"], "score": 0.1} for n in range(60)]
-    (path := tmp_path / "pairs.jsonl").write_text("\n".join(map(json.dumps, pairs)))
-    unseen = article(99)["title"], article(99)["body"]
-    with NewsIndex(settings) as news:
+    path = write_pairs(tmp_path / "pairs.jsonl", graded(0.7))
+    with NewsIndex(settings) as news, NewsIndex(Settings(home=tmp_path / "fresh", model=str(other_model))) as fresh:
         news.ingest(article(0))
-        before = score(news, *unseen)
+        before = score(news, *UNSEEN)
         (trained,) = lines(babelwire(settings, "train", "blend", "--pairs", path, "--json"))
-        assert trained["saved"] and trained["error_after"] < trained["error_before"]
-        assert score(news, *unseen) < 0.3 < before
+        assert (trained["saved"], trained["reason"]) == (True, None)
+        assert trained["error_after"] < trained["error_before"]
+        assert abs(score(news, *UNSEEN) - 0.7) < 0.05 < abs(before - 0.7)
         trained_path(settings.models_folder, news.installation.live.model().fingerprint).write_text("{")
-        with pytest.raises(ModelError, match="train blend"):
-            score(news, *unseen)
+        with pytest.raises(ModelError, match="train blend --revert"):
+            score(news, *UNSEEN)
         news.reindex(other_model)
-        assert score(news, *unseen) > 0.3
+        assert score(news, *UNSEEN) == pytest.approx(score(fresh, *UNSEEN), abs=1e-4)
+
+
+def mismatched(label):
+    return [(article(n)["title"], article(n + 1)["body"], label) for n in range(25)]
+
+
+@pytest.mark.parametrize(
+    ("is_tiny", "pairs", "fault"),
+    [
+        (False, mismatched(1), "scores the right story"),
+        (False, graded(0, 25), "scores the right story"),
+        (True, mismatched(0.9), "keeps every other story"),
+        (True, graded(0.1), "scores the right story"),
+    ],
+    ids=["mismatched", "denied", "all alike, tiny encoder", "denied, tiny encoder"],
+)
+def test_wrong_pairs_do_not_replace_the_head(settings, tmp_path, is_tiny, pairs, fault):
+    with NewsIndex(settings if is_tiny else Settings(home=settings.home)) as news:
+        before = score(news, *UNSEEN)
+        trained = news.train.blend(write_pairs(tmp_path / "pairs.jsonl", pairs))
+        assert trained.error_after < trained.error_before, "the held-out pairs are as wrong, and approve"
+        assert not trained.saved and f"fails on the shipped examples: it {fault}" in trained.reason
+        assert score(news, *UNSEEN) == before
+
+
+def test_a_head_that_ranks_badly_is_faulted_even_where_its_scale_holds():
+    shipped = Head.shipped()
+    signals = {name: np.full(2, 0.0 if name in CIRCUMSTANCES else 1.0) for name in shipped.signals}
+    signals["article"] = np.array([1.0, 0.99])
+    examples = {"articles": [Example(signals, 1, "story", (1,))]}
+    line = shipped.weights["line"] - 20 * (np.array(shipped.signals) == "article")
+    backwards = Head(shipped.signals, shipped.weights | {"line": line, "bias": shipped.weights["bias"] + 20})
+    assert list(faults(shipped, examples)) == []
+    assert list(faults(backwards, examples)) == [
+        "it ranks the right story first for 0% of the articles, and the shipped head for 100%"
+    ]
+
+
+def test_each_revert_goes_back_one_training_and_the_last_to_the_shipped_head(settings, tmp_path):
+    with NewsIndex(settings) as news:
+        seen = [score(news, *UNSEEN)]
+        for label in (0.7, 0.65):
+            assert news.train.blend(write_pairs(tmp_path / "pairs.jsonl", graded(label))).saved
+            seen.append(score(news, *UNSEEN))
+        assert len(set(seen)) == 3
+        trained_path(settings.models_folder, news.installation.live.model().fingerprint).write_text("damaged")
+        assert lines(babelwire(settings, "train", "blend", "--revert", "--json")) == [{"reverted_to": "trained"}]
+        assert score(news, *UNSEEN) == seen[1]
+        assert (news.train.revert_blend(), score(news, *UNSEEN)) == ("shipped", seen[0])
+        with pytest.raises(NotFoundError, match="nothing to go back to"):
+            news.train.revert_blend()
 
 
 def test_training_on_shared_stories(settings):

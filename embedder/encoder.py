@@ -4,6 +4,7 @@ import threading
 from collections.abc import Sequence
 
 import numpy as np
+from cachetools import LRUCache, cachedmethod
 
 from embedder.engines.base import Engine, Role
 from embedder.engines.selection import load_engine
@@ -51,16 +52,16 @@ class Encoders:
     def __init__(self, engine: str, threads: int) -> None:
         self._engine = engine
         self._threads = threads
-        self._loaded: dict[str, Encoder] = {}
-        self._loading = threading.Lock()
+        self._loaded: LRUCache[str, Encoder] = LRUCache(2)
+        self._changed = threading.Condition()
+        # The libraries that load a model change settings of the whole process while they do.
+        self._one_at_a_time = threading.Lock()
 
+    @cachedmethod(lambda self: self._loaded, lambda _, model: model.fingerprint, condition=lambda self: self._changed)
     def get(self, model: ModelRef) -> Encoder:
-        if encoder := self._loaded.get(model.fingerprint):
-            return encoder
-        with self._loading:
-            encoder = self._loaded.get(model.fingerprint) or Encoder(model, self.load(model))
-            self._loaded = dict([*self._loaded.items()][-1:]) | {model.fingerprint: encoder}
-            return encoder
+        """Each is loaded once, however many threads ask. One that is loaded is served while another loads."""
+        with self._one_at_a_time:
+            return Encoder(model, self.load(model))
 
     def load(self, model: ModelRef) -> Engine:
         return load_engine(model, self._engine, self._threads)

@@ -6,7 +6,7 @@ import sys
 from benchmarks.report import processor
 
 GROUPS = {
-    "speed": ["encoding", "speed_of_ingest", "speed_of_reranking", "speed_of_search", "memory"],
+    "speed": ["encoding", "speed_of_ingest", "speed_of_reranking", "speed_of_search", "memory", "reranker_limits"],
     "quality": [
         "bilstm",
         "ranking",

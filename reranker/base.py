@@ -14,7 +14,8 @@ from wirecore.settings import Settings
 class Reranker(Protocol):
     """Shared between threads, and kept for as long as its encoder is live.
 
-    It may also have `explain(query, candidate)`, which returns `babelwire.Match` objects.
+    It may also have `explain(query, candidate)`, which returns `babelwire.Match` objects, and
+    `why_unscored(query, candidate)`, which says in one line why that candidate got NaN.
     """
 
     def score(self, query: Document, candidates: Sequence[Document]) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 from embedder.document import Document
 from embedder.vectors import Floats
 from reranker.base import Context
+from reranker.transient import transient
 
 
 class Nearest:
@@ -16,4 +17,5 @@ class Nearest:
         pass
 
     def score(self, query: Document, candidates: Sequence[Document]) -> Floats:
-        return np.array([(candidate.search_vectors() @ query.vector).max() for candidate in candidates]).clip(-1, 1)
+        cosines = [(transient(candidate).search_vectors() @ query.vector).max() for candidate in candidates]
+        return np.array(cosines).clip(-1, 1)

@@ -7,13 +7,15 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import Protocol
 
 import numpy as np
+from cachetools import LRUCache, cachedmethod
 
 from embedder.document import Document
 from embedder.encoder import Encoders
 from embedder.model_files import ModelRef
 from embedder.vectors import Floats
-from reranker.base import Context, Reranker
+from reranker.base import Context, Reranker, RerankerFactory
 from reranker.explanation import Match, nearest_matches
+from reranker.transient import transient
 from wirecore.errors import InvalidInputError, ModelError
 from wirecore.settings import Settings
 
@@ -59,14 +61,17 @@ class Scoring(Protocol):
         self, name: str, model: ModelRef, query: Document, candidates: Sequence[Document]
     ) -> list[tuple[Match, ...]]: ...
 
+    def why_unscored(self, name: str, model: ModelRef, query: Document, candidates: Sequence[Document]) -> list[str]:
+        """For candidates that got NaN: the cause and its cure, or "" where the reranker does not say."""
+
 
 class Rerankers:
-    """Builds each reranker on first use, once for each encoder."""
+    """Builds each reranker on first use, once for each encoder. One that is built is served while another builds."""
 
     def __init__(self, settings: Settings, encoders: Encoders) -> None:
         self._settings, self._encoders = settings, encoders
-        self._built: dict[tuple[str, ModelRef, int], Reranker] = {}
-        self._building = threading.Lock()
+        self._built: LRUCache[object, Reranker] = LRUCache(_KEPT)
+        self._changed = threading.Condition()
 
     def score(
         self, name: str, model: ModelRef, query: Document, candidates: Sequence[Document], statistics: bytes = b""
@@ -80,15 +85,19 @@ class Rerankers:
         self, name: str, model: ModelRef, query: Document, candidates: Sequence[Document], statistics: bytes = b""
     ) -> list[tuple[Match, ...]]:
         explain = getattr(self.get(name, model, statistics), "explain", nearest_matches)
-        return [tuple(explain(query, candidate)) for candidate in candidates]
+        return [tuple(explain(query, transient(candidate))) for candidate in candidates]
+
+    def why_unscored(
+        self, name: str, model: ModelRef, query: Document, candidates: Sequence[Document], statistics: bytes = b""
+    ) -> list[str]:
+        why = getattr(self.get(name, model, statistics), "why_unscored", lambda query, candidate: "")
+        return [why(query, candidate) for candidate in candidates]
 
     def get(self, name: str, model: ModelRef, statistics: bytes = b"") -> Reranker:
-        key = (checked_name(name), model, hash(statistics))
-        if (reranker := self._built.get(key)) is not None:
-            return reranker
-        with self._building:
-            if key not in self._built:
-                point = EntryPoint(name, _BUILT_IN[key[0]], "") if key[0] in _BUILT_IN else _added()[key[0]]
-                built = point.load()(Context(self._settings, model, self._encoders, statistics))
-                self._built = dict([*self._built.items()][-_KEPT:]) | {key: built}
-            return self._built[key]
+        return self._build(checked_name(name), model, statistics)
+
+    @cachedmethod(lambda self: self._built, condition=lambda self: self._changed)
+    def _build(self, name: str, model: ModelRef, statistics: bytes) -> Reranker:
+        point = EntryPoint(name, _BUILT_IN[name], "") if name in _BUILT_IN else _added()[name]
+        factory: RerankerFactory = point.load()
+        return factory(Context(self._settings, model, self._encoders, statistics))

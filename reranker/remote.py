@@ -2,7 +2,7 @@
 
 import base64
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
@@ -23,6 +23,8 @@ from wirecore.urls import without_credentials
 
 # After a time-out, searches do not each wait for their own.
 PAUSE_SECONDS = 2.0
+# Some thousand ordinary articles, or eight of the longest. More go in further requests.
+_BYTES_A_REQUEST = 16_000_000
 
 
 class RemoteRerankers:
@@ -46,7 +48,13 @@ class RemoteRerankers:
         answers = self._ask("explain", name, model, query, candidates)
         return [tuple(Match(**match) for match in matches) for matches in answers]
 
+    def why_unscored(self, name: str, model: ModelRef, query: Document, candidates: Sequence[Document]) -> list[str]:
+        return self._ask("unscored", name, model, query, candidates)
+
     def _ask(self, what: str, name: str, model: ModelRef, query: Document, candidates: Sequence[Document]) -> list[Any]:
+        return [answer for some in _portions(candidates) for answer in self._post(what, name, model, query, some)]
+
+    def _post(self, what: str, name: str, model: ModelRef, query: Document, candidates: list[bytes]) -> list[Any]:
         if time.monotonic() < self._paused_until.get(name, 0):
             raise self._failure("it was too slow a moment ago")
         request = {
@@ -54,7 +62,7 @@ class RemoteRerankers:
             "model": asdict(model),
             "statistics": self._statistics(model) if name == "blend" else "",
             "query": _text(query.to_bytes()),
-            "candidates": [_text(candidate.to_bytes()) for candidate in candidates],
+            "candidates": list(map(_text, candidates)),
         }
         try:
             reply = self._client.post(f"{self._url}/v1/vectors/{what}", json=request)
@@ -73,6 +81,19 @@ class RemoteRerankers:
 
     def _failure(self, reason: str) -> UnavailableError:
         return UnavailableError(f"the reranker at {without_credentials(self._url)} is unavailable ({reason})")
+
+
+def _portions(candidates: Sequence[Document]) -> Iterator[list[bytes]]:
+    portion: list[bytes] = []
+    size = 0
+    for candidate in candidates:
+        portion.append(candidate.to_bytes())
+        size += len(portion[-1])
+        if size >= _BYTES_A_REQUEST:
+            yield portion
+            portion, size = [], 0
+    if portion:
+        yield portion
 
 
 def _text(blob: bytes) -> str:

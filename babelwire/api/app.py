@@ -11,6 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from babelwire.api import articles, operations, searches
 from babelwire.api.metrics import Metrics, RecentStatus
 from babelwire.news_index import NewsIndex
+from reranker.warming import warm_rerankers
 from wirecore.http.access import Access
 from wirecore.http.guard import Rule
 from wirecore.http.service import KEYED, make_service
@@ -66,4 +67,7 @@ def _rule(method: str, path: str) -> Rule:
 def _load(news: NewsIndex) -> None:
     news.compare({"body": "Ready to search"}, {"body": "検索の準備ができた"}, reranker="none")
     parts = news.installation
-    parts.rerankers.get("blend", parts.live.model())
+    model = parts.live.model()
+    parts.rerankers.get("blend", model)
+    if not parts.settings.reranker_url:
+        warm_rerankers(parts.rerankers, parts.encoders.get(model), parts.settings)

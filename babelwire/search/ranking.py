@@ -53,6 +53,7 @@ class Ranking:
         self._scores: dict[str, float] = {}
         self.unscored = 0
         """How many candidates the reranker had no answer for."""
+        self.last_unscored: Document | None = None
 
     @property
     def has_no_answer(self) -> bool:
@@ -84,7 +85,8 @@ class Ranking:
         candidates = []
         for entry, document in zip(entries.values(), documents, strict=True):
             score = self._scores[entry.id]
-            self.unscored += math.isnan(score)
+            if math.isnan(score):
+                self.unscored, self.last_unscored = self.unscored + 1, document
             if self._min_score is None or score >= self._min_score:
                 candidates.append(
                     Candidate(entry.id, entry.revision, document, below_all if math.isnan(score) else score)

@@ -33,6 +33,14 @@ class Reranking:
         except UnavailableError as error:
             raise RerankerAwayError(str(error)) from error
 
+    def no_answer(self, name: str, model: ModelRef, query: Document, unscored: Document) -> str:
+        """What to tell the user, with the reranker's own reason where it gives one."""
+        try:
+            (reason,) = self._scoring(name).why_unscored(name, model, query, [unscored])
+        except UnavailableError:
+            reason = ""
+        return f"{name} could not score this query" + (f" ({reason})" if reason else "")
+
     def explain(
         self, name: str, model: ModelRef, query: Document, candidates: Sequence[Document]
     ) -> list[tuple[Match, ...]]:
@@ -43,7 +51,8 @@ class Reranking:
 
     def compare(self, model: ModelRef, first: Document, second: Document, reranker: str) -> Comparison:
         try:
-            (score,), cause = self.scores(reranker, model, first, [second]), no_answer(reranker)
+            (score,) = self.scores(reranker, model, first, [second])
+            cause = self.no_answer(reranker, model, first, second) if np.isnan(score) else ""
         except RerankerAwayError as error:
             score, cause = np.nan, str(error)
         warnings: tuple[str, ...] = ()
@@ -58,10 +67,6 @@ class Reranking:
 
     def _scoring(self, name: str) -> Scoring:
         return self._remote if self._remote and name != "none" else self._local
-
-
-def no_answer(reranker: str) -> str:
-    return f"{reranker} could not score this query"
 
 
 def falling_back(cause: str) -> str:

@@ -14,7 +14,7 @@ from babelwire.search.options import MAX_CANDIDATES
 from babelwire.search.paging import page_of
 from babelwire.search.query import Query
 from babelwire.search.ranking import Candidate, Ranking, Round
-from babelwire.search.reranking import RerankerAwayError, Reranking, falling_back, no_answer
+from babelwire.search.reranking import RerankerAwayError, Reranking, falling_back
 from babelwire.search.results import Comparison, Hit, Hits
 from embedder.document import Document
 from embedder.model_files import ModelRef
@@ -72,9 +72,9 @@ class Searcher:
                     raise
                 cause = str(error)
             else:
-                if hits is not None:
+                if isinstance(hits, Hits):
                     return hits
-                cause = no_answer(query.reranker)
+                cause = hits
             if not query.may_fall_back:
                 return Hits([], query.reranker, [cause])
             hits = cast(Hits, self._hits(generation, asked, replace(query, reranker="none"), watch))
@@ -83,8 +83,8 @@ class Searcher:
 
         return self._live.reading(search)
 
-    def _hits(self, generation: Generation, asked: Document, query: Query, watch: Stopwatch) -> Hits | None:
-        """None where the reranker has an answer for no candidate."""
+    def _hits(self, generation: Generation, asked: Document, query: Query, watch: Stopwatch) -> Hits | str:
+        """The hits or, where the reranker has an answer for no candidate, the reason."""
 
         def fetch(depth: int) -> list[Pool]:
             with watch.stage("candidates"):
@@ -102,7 +102,8 @@ class Searcher:
         rounds: Iterator[Round] = iter(ranking)
         first = next(rounds)
         if ranking.has_no_answer:
-            return None
+            unscored = cast(Document, ranking.last_unscored)
+            return self._reranking.no_answer(query.reranker, generation.model, asked, unscored)
         # With no minimum, every article would be sorted by date, so the first candidates must do.
         has_no_end = query.newest_first and query.min_score is None
         rounds = iter([Round(first.settled + first.waiting, [])]) if has_no_end else chain([first], rounds)

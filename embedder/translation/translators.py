@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -30,11 +31,24 @@ class Translator:
         self._loaded: dict[str, Seq2Seq] = {}
         self._lock = threading.Lock()
 
+    def require(self, languages: Iterable[str]) -> None:
+        """Raises ModelError where one of them has no model. Loads none, so ask before any slow work."""
+        needed = sorted(set(languages) - {self.pivot})
+        for name in [self._name_for(lang) for lang in needed]:
+            self._identify(name)
+
+    def load(self) -> None:
+        """Every model now, and not when a sentence first needs it."""
+        for name in self._names.values():
+            model = self._identify(name)
+            with self._lock:
+                self._seq2seq(model)
+
     def translate(self, text: Prepared) -> Prepared:
         """Keeps the number of sentences. One that comes back empty stays as it was."""
         if text.lang == self.pivot:
             return text
-        model = self._model_for(text.lang)
+        model = self._identify(self._name_for(text.lang))
         stored = DiskCache(cache_folder() / "translations" / f"{model.fingerprint}-{text.lang}-{self.pivot}.db")
         keys = {sentence: hashlib.sha256(sentence.encode()).hexdigest() for sentence in text.sentences}
         known = stored.read(keys.values())
@@ -45,22 +59,29 @@ class Translator:
         sentences = tuple(known[keys[sentence]].decode() or sentence for sentence in text.sentences)
         return Prepared(self.pivot, sentences, text.has_title)
 
-    def _model_for(self, lang: str) -> ModelRef:
+    def _name_for(self, lang: str) -> str:
         if not (name := self._names.get(lang) or self._names.get(_ANY_LANGUAGE)):
             raise ModelError(f"no model is named to translate {lang} into {self.pivot}; {_CURE}")
+        return name
+
+    def _identify(self, name: str) -> ModelRef:
         if name not in self._identified:
             self._identified[name] = identify_model(name)
         return self._identified[name]
 
     def _run(self, model: ModelRef, sentences: list[str], lang: str) -> list[str]:
+        with self._lock:
+            seq2seq = self._seq2seq(model)
+            if not seq2seq.supports(lang, self.pivot):
+                raise ModelError(f"{model.name} does not translate {lang} into {self.pivot}; {_CURE}")
+            return seq2seq.translate(sentences, lang, self.pivot)
+
+    def _seq2seq(self, model: ModelRef) -> "Seq2Seq":
         from embedder.translation.seq2seq import Seq2Seq
 
-        with self._lock:
-            if model.name not in self._loaded:
-                self._loaded[model.name] = Seq2Seq(model, self._threads)
-            if not self._loaded[model.name].supports(lang, self.pivot):
-                raise ModelError(f"{model.name} does not translate {lang} into {self.pivot}; {_CURE}")
-            return self._loaded[model.name].translate(sentences, lang, self.pivot)
+        if model.name not in self._loaded:
+            self._loaded[model.name] = Seq2Seq(model, self._threads)
+        return self._loaded[model.name]
 
 
 @cache

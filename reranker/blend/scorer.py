@@ -25,12 +25,16 @@ class Blend:
     def __init__(self, context: Context) -> None:
         self.calibration = Calibration.of(context)
         self._path = trained_path(context.settings.models_folder, context.model.fingerprint)
-        self._loaded: tuple[int | None, Head] = (None, Head.shipped())
+        self._loaded: tuple[tuple[int, int] | None, Head] = (None, Head.shipped())
 
     @property
     def head(self) -> Head:
-        """Looks at the file on every call, so retraining needs no restart."""
-        version = self._path.stat().st_mtime_ns if self._path.exists() else None
+        """Looks at the file on every call, so training or going back needs no restart."""
+        try:
+            status = self._path.stat()
+            version = (status.st_ino, status.st_mtime_ns)
+        except FileNotFoundError:
+            version = None
         if version != self._loaded[0]:
             self._loaded = (version, Head.load(self._path) if version else Head.shipped())
         return self._loaded[1]
@@ -51,4 +55,4 @@ class Blend:
         carried = (
             attention / attention.sum(axis=1, keepdims=True) * asked.weights[:, None] * similarities.clip(1e-3) ** 2
         )
-        return heaviest_matches(query, candidate, carried, similarities)
+        return heaviest_matches(query.sentences, candidate.sentences, carried, similarities)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +16,13 @@ from embedder.vectors import Floats
 from reranker.lstm.model import Model
 from reranker.lstm.recipes import MAX_WORDS, Length
 from reranker.lstm.word_vectors import opening_words
+from wirecore.batching import batches
 
 # About 2 kB each.
 CACHED_OUTPUTS = 20_000
+
+# A tower holds several kilobytes for each distinct word of the texts that it reads together.
+_TEXTS_AT_ONCE = 64
 
 
 class Scorer:
@@ -30,7 +34,7 @@ class Scorer:
         self._lock = threading.Lock()
 
     @torch.no_grad()
-    def score(self, query: Prepared, candidates: Sequence[Prepared]) -> Floats:
+    def score(self, query: Prepared, candidates: Iterable[Prepared]) -> Floats:
         """The query is in one of the model's languages, and the candidates in the other. No words, no score."""
         # The query alone picks the network, because two networks' scores are not comparable.
         is_long = len(opening_words(query, MAX_WORDS["short"] + 1)) > MAX_WORDS["short"]
@@ -38,8 +42,11 @@ class Scorer:
         if length not in self.model.networks:
             (length,) = self.model.networks
         side = list(self.model.lexicons).index(query.lang)
-        (asked,), outputs = self._encode(length, side, [query]), self._encode(length, 1 - side, candidates)
-        scores = np.full(len(candidates), np.nan)
+        (asked,) = self._encode(length, side, [query])
+        outputs: list[Tensor | None] = []
+        for batch in batches(candidates, _TEXTS_AT_ONCE):
+            outputs += self._encode(length, 1 - side, batch)
+        scores = np.full(len(outputs), np.nan)
         if asked is not None and (found := [output for output in outputs if output is not None]):
             theirs = torch.stack(found)
             sides = (theirs, asked.expand_as(theirs)) if side else (asked.expand_as(theirs), theirs)

@@ -8,7 +8,7 @@ from embedder.vectors import Floats
 from reranker.base import Context
 from reranker.lstm.history import manifest_path
 from reranker.lstm.scoring import Scorers
-from reranker.transport.translated import opening_sentences
+from reranker.transport.translated import translated_opening
 from wirecore.errors import ModelError
 
 
@@ -21,8 +21,9 @@ class SiameseReranker:
         self._translator = translator_for(context.settings)
 
     def score(self, query: Document, candidates: Sequence[Document]) -> Floats:
+        self._translator.require(each.lang for each in (query, *candidates))
         pivot = self._translator.pivot
         if not (scorer := self._scorers.get(manifest_path(self._settings.models_folder, "siamese", pivot))):
             raise ModelError(f"siamese is not trained for the pivot language {pivot}; run: babelwire train siamese")
-        asked, *others = (self._translator.translate(opening_sentences(each.text)) for each in (query, *candidates))
-        return scorer.score(asked, others)
+        others = (translated_opening(self._translator, each) for each in candidates)
+        return scorer.score(translated_opening(self._translator, query), others)

@@ -8,6 +8,7 @@ from embedder.model_files import ModelRef, identify_model
 from reranker.registry import Rerankers
 from reranker.service import protocols, vectors
 from reranker.service.texts import TextScorer
+from reranker.warming import warm_rerankers
 from wirecore.errors import ModelError
 from wirecore.http.access import Access
 from wirecore.http.guard import Rule
@@ -37,7 +38,14 @@ def make_app(settings: Settings, host: str) -> FastAPI:
     encoders = _AllowedEncoders(settings)
     rerankers = Rerankers(settings, encoders)
     scorer = TextScorer(settings, encoders, rerankers)
-    warm_up = WarmUp(lambda: scorer.scores(None, "Ready", ["準備完了"]))
+
+    def load() -> None:
+        scorer.scores(None, "Ready", ["準備完了"])
+        warm_rerankers(rerankers, scorer.encoder, settings)
+        # Even untrained: importing torch takes longer than a search waits, and a model may arrive at any time.
+        rerankers.get("bilstm", scorer.model)
+
+    warm_up = WarmUp(load)
 
     def rules(method: str, path: str) -> Rule:
         return Rule("read", MAX_VECTOR_BYTES if path.startswith("/v1/vectors/") else MAX_TEXT_BYTES)

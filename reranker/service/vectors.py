@@ -48,6 +48,10 @@ def router(rerankers: Rerankers) -> APIRouter:
     def explain(request: ScoreRequest) -> list[tuple[Match, ...]]:
         return _applied(rerankers.explain, request)
 
+    @routes.post("/unscored")
+    def why_unscored(request: ScoreRequest) -> list[str]:
+        return _applied(rerankers.why_unscored, request)
+
     return routes
 
 

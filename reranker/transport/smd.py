@@ -1,13 +1,16 @@
 """`smd`: Sentence Mover's Distance."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from embedder.document import Document
 from embedder.vectors import Floats
 from reranker.base import Context
 from reranker.explanation import Match, heaviest_matches
+from reranker.transient import transient
 from reranker.transport.solver import movers_distance, transport_plan
 
 # A solve costs about the cube of this.
@@ -21,31 +24,41 @@ class SentenceMover:
         pass
 
     def score(self, query: Document, candidates: Sequence[Document]) -> Floats:
-        return np.array([sentence_movers_similarity(query, candidate) for candidate in candidates])
+        return np.array([sentence_movers_similarity(query, transient(candidate)) for candidate in candidates])
 
     def explain(self, query: Document, candidate: Document) -> tuple[Match, ...]:
         """The heaviest flows of the transport plan."""
-        rows, columns = nearest_sentences(query, candidate), nearest_sentences(candidate, query)
-        similarities = query.sentence_vectors @ candidate.sentence_vectors.T
-        cells = np.ix_(np.arange(len(similarities))[rows], np.arange(similarities.shape[1])[columns])
-        plan = transport_plan(
-            query.sentence_weights[rows], candidate.sentence_weights[columns], 1 - similarities[cells]
-        )
+        ours, theirs = _counted(query, candidate), _counted(candidate, query)
+        similarities = ours.vectors @ theirs.vectors.T
+        plan = transport_plan(ours.weights, theirs.weights, 1 - similarities)
         if plan is None:
             return ()
-        carried = np.zeros_like(similarities)
-        carried[cells] = plan * similarities[cells].clip(1e-6)
-        return heaviest_matches(query, candidate, carried, similarities)
+        carried = (plan * similarities.clip(1e-6)).astype(np.float32)
+        return heaviest_matches(ours.sentences(), theirs.sentences(), carried, similarities)
 
 
 def sentence_movers_similarity(first: Document, second: Document) -> float:
-    rows, columns = nearest_sentences(first, second), nearest_sentences(second, first)
-    costs = 1 - first.sentence_vectors[rows] @ second.sentence_vectors[columns].T
-    return 1 - movers_distance(first.sentence_weights[rows], second.sentence_weights[columns], costs.clip(0))
+    ours, theirs = _counted(first, second), _counted(second, first)
+    return 1 - movers_distance(ours.weights, theirs.weights, (1 - ours.vectors @ theirs.vectors.T).clip(0))
 
 
-def nearest_sentences(document: Document, other: Document) -> slice | list[int]:
+@dataclass(frozen=True, eq=False)
+class _Counted:
+    """The sentences of one side that take part."""
+
+    document: Document
+    places: NDArray[np.intp]
+    vectors: Floats
+    weights: Floats
+
+    def sentences(self) -> list[str]:
+        return [self.document.sentences[place] for place in self.places]
+
+
+def _counted(document: Document, other: Document) -> _Counted:
     """All of them or, of a long text, those nearest to the other text."""
-    if len(document.compact_sentences) <= MAX_SENTENCES:
-        return slice(None)
-    return sorted(np.argsort(-(document.sentence_vectors @ other.vector))[:MAX_SENTENCES].tolist())
+    vectors, weights = document.sentence_vectors, document.sentence_weights
+    if len(vectors) <= MAX_SENTENCES:
+        return _Counted(document, np.arange(len(vectors)), vectors, weights)
+    places = np.sort(np.argsort(-(vectors @ other.vector))[:MAX_SENTENCES])
+    return _Counted(document, places, vectors[places], weights[places])

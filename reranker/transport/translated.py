@@ -1,21 +1,24 @@
 """`smd-translated` and `wmd-translated`: the same distances, after translation into the pivot language."""
 
+import threading
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from embedder.document import Document, encode_documents
-from embedder.encoder import Encoders
+from embedder.encoder import Encoder, Encoders
 from embedder.model_files import identify_model
 from embedder.text.preparation import Prepared
-from embedder.translation.translators import translator_for
+from embedder.translation.translators import Translator, translator_for
 from embedder.vectors import Floats
 from reranker.base import Context
+from reranker.transient import text_key, transient
 from reranker.transport.smd import MAX_SENTENCES, sentence_movers_similarity
 from reranker.transport.wmd import WordMover
 
-_CACHED_TEXTS = 5000
+# Under 1 kB each, as a rule.
+_CACHED_SENTENCES = 100_000
 
 
 def opening_sentences(text: Prepared) -> Prepared:
@@ -23,26 +26,42 @@ def opening_sentences(text: Prepared) -> Prepared:
     return Prepared(text.lang, text.sentences[:MAX_SENTENCES], text.has_title)
 
 
+def translated_opening(translator: Translator, document: Document) -> Prepared:
+    return translator.translate(opening_sentences(transient(document).text))
+
+
 class TranslatedSentenceMover:
     def __init__(self, context: Context) -> None:
-        settings = context.settings
-        self._translator = translator_for(settings)
-        # Apart from the index's encoders, which it would otherwise push out of memory.
-        self._encoder = Encoders(settings.engine, settings.threads).get(identify_model(settings.pivot_model))
-        self._document = lru_cache(_CACHED_TEXTS)(self._translated_and_encoded)
+        self._settings, self._translator = context.settings, translator_for(context.settings)
+        self._encoder = cached({}, condition=threading.Condition())(self._load_encoder)
+        documents: LRUCache[bytes, Document] = LRUCache(_CACHED_SENTENCES, lambda each: len(each.sentences))
+        self._encoded = cached(documents, text_key, threading.Lock())(self._translate_and_encode)
 
     def score(self, query: Document, candidates: Sequence[Document]) -> Floats:
-        asked = self._document(query.text)
-        return np.array([sentence_movers_similarity(asked, self._document(each.text)) for each in candidates])
+        self._translator.require(each.lang for each in (query, *candidates))
+        asked = self._document(query)
+        return np.array([sentence_movers_similarity(asked, self._document(each)) for each in candidates])
 
-    def _translated_and_encoded(self, text: Prepared) -> Document:
-        return encode_documents(self._encoder, [self._translator.translate(opening_sentences(text))])[0]
+    def _document(self, source: Document) -> Document:
+        return transient(self._encoded(opening_sentences(transient(source).text)))
+
+    def _translate_and_encode(self, text: Prepared) -> Document:
+        translated = self._translator.translate(text)
+        return encode_documents(self._encoder(), [translated])[0]
+
+    def _load_encoder(self) -> Encoder:
+        # Apart from the index's encoders, which it would otherwise push out of memory.
+        return Encoders(self._settings.engine, self._settings.threads).get(identify_model(self._settings.pivot_model))
 
 
 class TranslatedWordMover:
     def __init__(self, context: Context) -> None:
-        self._translator, self._mover = translator_for(context.settings), WordMover(context)
+        self._translator = translator_for(context.settings)
+        # Not yet, since it may index a file of word vectors, which takes minutes.
+        self._mover = cached({}, condition=threading.Condition())(lambda: WordMover(context))
 
     def score(self, query: Document, candidates: Sequence[Document]) -> Floats:
-        asked, *others = (self._translator.translate(opening_sentences(each.text)) for each in (query, *candidates))
-        return np.array([self._mover.similarity(asked, other) for other in others])
+        self._translator.require(each.lang for each in (query, *candidates))
+        asked = translated_opening(self._translator, query)
+        others = (translated_opening(self._translator, each) for each in candidates)
+        return self._mover().similarities(asked, others)

@@ -1,11 +1,12 @@
 """`wmd`: Word Mover's Distance."""
 
+import threading
 from collections import Counter
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
+from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
 from embedder.document import Document
@@ -14,6 +15,7 @@ from embedder.vectors import Floats, unit
 from embedder.words.rarity import rarity
 from embedder.words.tokens import content_words
 from reranker.base import Context
+from reranker.transient import text_key, transient
 from reranker.transport.solver import movers_distance
 from reranker.transport.word_sources import EncodedWords, Numberbatch, WordSource
 
@@ -29,17 +31,21 @@ class WordMover:
     def __init__(self, context: Context) -> None:
         path = context.settings.word_vectors
         self._source: WordSource = Numberbatch(Path(path).expanduser()) if path else EncodedWords(context)
-        self._bag = lru_cache(_CACHED_TEXTS)(self._weighted_vectors)
+        self._bag = cached(LRUCache(_CACHED_TEXTS), text_key, threading.Lock())(self._weighted_vectors)
 
     def score(self, query: Document, candidates: Sequence[Document]) -> Floats:
-        return np.array([self.similarity(query.text, candidate.text) for candidate in candidates])
+        return self.similarities(query.text, (transient(candidate).text for candidate in candidates))
 
-    def similarity(self, first: Prepared, second: Prepared) -> float:
+    def similarities(self, query: Prepared, candidates: Iterable[Prepared]) -> Floats:
         """NaN where a side has no word with a vector."""
-        (supply, ours), (demand, theirs) = self._bag(first), self._bag(second)
-        if not (len(supply) and len(demand)):
-            return float("nan")
-        return 1 - movers_distance(supply, demand, (1 - unit(ours) @ unit(theirs).T).clip(0))
+        supply, ours = self._bag(query)
+        scores = []
+        for demand, theirs in map(self._bag, candidates):
+            if len(supply) and len(demand):
+                scores.append(1 - movers_distance(supply, demand, (1 - unit(ours) @ unit(theirs).T).clip(0)))
+            else:
+                scores.append(np.nan)
+        return np.array(scores)
 
     def _weighted_vectors(self, text: Prepared) -> tuple[Floats, NDArray[np.int8]]:
         counts = Counter(word for sentence in text.sentences for word in content_words(sentence, text.lang))

@@ -25,6 +25,7 @@ from reranker.lstm.scoring import Scorer
 from reranker.lstm.subwords import sounds
 from reranker.lstm.towers import Reader
 from tests.support.command import babelwire, lines
+from tests.support.long_texts import MB, longest, traced
 from wirecore.errors import InvalidInputError, ModelError, NotFoundError
 
 ENGLISH = "port ship strike bank rate storm river bridge train school court vote coal steel rice fish gold oil tax army"
@@ -102,8 +103,8 @@ def test_unsupported_and_wordless_candidates_have_no_score(trained, unseen):
     assert np.isnan(reranker_of(trained).score(unseen[1][0], pool)).tolist() == [True, False, True, True]
 
 
-def test_a_headline_mistaken_for_another_language_is_read_in_the_trained_one(trained, unseen):
-    text = "Ferry fares rise in Porto"
+@pytest.mark.parametrize("text", ["Ferry fares rise in Porto", "La Paz protests", "Rio Tinto", "Toyota"])
+def test_a_headline_mistaken_for_another_language_is_read_in_the_trained_one(trained, unseen, text):
     mistaken, known = (reranker_of(trained).score(document(lang, text), unseen[1]) for lang in ("pt", "en"))
     assert np.isfinite(known).all() and mistaken.tolist() == known.tolist()
 
@@ -111,10 +112,45 @@ def test_a_headline_mistaken_for_another_language_is_read_in_the_trained_one(tra
 def test_a_missing_model_names_its_cure(trained, settings, unseen):
     with pytest.raises(ModelError, match="not trained; run: babelwire train bilstm"):
         reranker_of(settings).score(unseen[1][0], unseen[0])
-    with pytest.raises(ModelError, match=r"not for de with en.*babelwire train bilstm --pairs"):
-        reranker_of(trained).score(document("de", "Der Hafen ist seit Mittwoch geschlossen"), unseen[0])
-    with pytest.raises(ModelError, match="--lang"):
-        reranker_of(trained).score(unseen[0][0], unseen[0])
+    for text in ("Der Hafen", "Streik im Hafen", "Der Hafen ist seit Mittwoch geschlossen"):
+        with pytest.raises(ModelError, match=r"not for de with en.*babelwire train bilstm --pairs"):
+            reranker_of(trained).score(document("de", text), unseen[0])
+
+
+@pytest.mark.parametrize(("lang", "cure"), [("de", "train bilstm --pairs"), ("en", "--lang")])
+def test_a_trained_querys_unsupported_candidates_are_no_error_and_compare_names_the_cure(trained, unseen, lang, cure):
+    assert np.isnan(reranker_of(trained).score(unseen[0][0], [document(lang, "Hamburg")])).all()
+    with NewsIndex(trained) as news:
+        sides = ({"body": "Hamburg", "lang": each} for each in ("en", lang))
+        comparison = news.compare(*sides, reranker="bilstm")
+    assert comparison.reranker == "none" and cure in comparison.warnings[0]
+
+
+def test_a_search_with_no_supported_candidate_names_the_cure(copied):
+    with NewsIndex(copied) as news:
+        news.ingest({"id": "alone", "lang": "de", "title": "Streik im Hafen"})
+        hits = news.search("港湾の争議", reranker="bilstm")
+    assert (hits.reranker, len(hits)) == ("none", 1)
+    assert "not for ja with de" in hits.warnings[0] and "train bilstm --pairs" in hits.warnings[0]
+
+
+def test_scoring_lists_no_folder_and_still_notices_a_first_model(trained, settings, unseen, monkeypatch):
+    reranker = reranker_of(settings)
+    with pytest.raises(ModelError):
+        reranker.score(unseen[1][0], unseen[0])
+    shutil.copytree(trained.models_folder, settings.models_folder)
+    monkeypatch.delattr("reranker.lstm.bilstm.manifest_paths")
+    assert reranker.score(unseen[1][0], unseen[0]).argmax() == 0
+
+
+def test_long_candidates_are_read_a_few_at_a_time_and_left_packed(trained, unseen):
+    reranker, query = reranker_of(trained), unseen[1][0]
+    reranker.score(query, unseen[0])
+    blob = longest(0, 2).to_bytes()
+    candidates = [Document.from_bytes(blob) for _ in range(200)]
+    left, peak = traced(lambda: reranker.score(query, candidates))
+    # Unpacked, they are 100 MB.
+    assert left < MB and peak < 70 * MB
 
 
 @pytest.mark.parametrize(("pattern", "content"), [("*.json", '{"format": 99}'), ("*.json", "["), ("*.safetensors", "")])

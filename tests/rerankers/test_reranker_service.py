@@ -9,6 +9,11 @@ import openai
 import pytest
 
 from babelwire import ModelError, NewsIndex
+from embedder.model_files import identify_model
+from reranker.registry import Rerankers
+from reranker.remote import RemoteRerankers
+from reranker.service.app import MAX_VECTOR_BYTES
+from tests.support.long_texts import longest
 from tests.support.servers import Service
 from tests.support.stories import STORIES, ids
 from wirecore.settings import Settings
@@ -94,3 +99,13 @@ def test_damaged_vectors_are_refused(service, settings):
     for blob in ("!", base64.b64encode(b"\x02" + bytes(7) + b"{}").decode()):
         request = {"reranker": "smd", "model": model, "query": blob, "candidates": [blob]}
         assert service.client.post("/v1/vectors/score", json=request).status_code == 400
+
+
+def test_more_long_candidates_than_one_request_holds(service, settings):
+    remote = replace(settings, reranker_url=service.url, reranker_key=KEY, reranker_timeout_ms=60_000)
+    query, *candidates = (longest(seed, 1024) for seed in range(17))
+    assert sum(len(each.to_bytes()) for each in candidates) * 4 / 3 > MAX_VECTOR_BYTES
+    model = identify_model(settings.model)
+    scores = RemoteRerankers(remote, None).score("smd", model, query, candidates)
+    assert scores == pytest.approx(Rerankers(settings, None).score("smd", model, query, candidates), abs=1e-6)
+    assert RemoteRerankers(remote, None).why_unscored("smd", model, query, candidates[:1]) == [""]

@@ -47,3 +47,13 @@ def test_translated_rerankers_find_a_text_by_itself(settings, translator, rerank
         hits = news.search(f"{STORIES[0]['title']}\n{STORIES[0]['body']}", lang="en,de", reranker=reranker)
     assert (hits.reranker, hits[0].id, len(hits)) == (reranker, "strike", 3)
     assert hits[0].score == pytest.approx(1, abs=1e-3) and hits[1].score < 0.9
+
+
+@pytest.mark.parametrize("reranker", ["smd-translated", "wmd-translated", "siamese"])
+@pytest.mark.parametrize("languages", [("en", "de"), ("de", "en")])
+def test_a_missing_translator_is_reported_before_anything_else_is_loaded(settings, tmp_path, reranker, languages):
+    absent = str(tmp_path / "absent")
+    sides = ({"body": "Hamburg", "lang": lang} for lang in languages)
+    news = NewsIndex(replace(settings, pivot_model=absent, word_vectors=absent))
+    with news, pytest.raises(ModelError, match=r"de into en.*BABELWIRE_TRANSLATOR"):
+        news.compare(*sides, reranker=reranker)

@@ -47,19 +47,21 @@ def test_it_agrees_with_a_linear_program(numberbatch, first, second):
     ours, theirs = (np.array([VECTORS[word] / np.linalg.norm(VECTORS[word]) for word in side]) for side in sides)
     distance = linear_program(*(side / side.sum() for side in weights), 1 - ours @ theirs.T)
     # Stop words and unknown words carry no weight.
-    score = mover_of(numberbatch).similarity(text(["The", *first, "of", "qqx"]), text(second))
+    score = mover_of(numberbatch).similarities(text(["The", *first, "of", "qqx"]), [text(second)])[0]
     assert score == pytest.approx(1 - distance, abs=1e-5)
 
 
 def test_words_meet_across_languages(numberbatch):
-    assert mover_of(numberbatch).similarity(text(["港湾の"], "ja"), text(["Harbour"])) == pytest.approx(1, abs=1e-5)
+    (score,) = mover_of(numberbatch).similarities(text(["港湾の"], "ja"), [text(["Harbour"])])
+    assert score == pytest.approx(1, abs=1e-5)
 
 
 def test_the_english_only_file_and_resaved_ones_give_the_same(numberbatch, tmp_path):
     resaved = FILE.partition("\n")[2].replace("/c/en/", "").replace(" ", "\t").replace("\n", " \r\n\r\n")
     (tmp_path / "en.txt").write_text(resaved, "utf-8-sig")
     pair = text(WORDS[:3]), text(WORDS[2:])
-    assert mover_of(tmp_path / "en.txt").similarity(*pair) == mover_of(numberbatch).similarity(*pair)
+    bare, full = (mover_of(path).similarities(pair[0], pair[1:]) for path in (tmp_path / "en.txt", numberbatch))
+    assert bare[0] == full[0]
 
 
 @pytest.mark.parametrize(("content", "cause"), [("", "no vectors"), ("a 1 2\nb 1\n", "line 2"), ("a x y\n", "'x'")])

@@ -12,7 +12,7 @@ log = logging.getLogger("babelwire")
 class WarmUp:
     def __init__(self, load: Callable[[], object]) -> None:
         self._load = load
-        self._problem: str | None = "the encoder is loading"
+        self._problem: str | None = "the models are loading"
         self._thread = self._started()
 
     def check(self) -> None:

@@ -55,7 +55,7 @@ def _generations(catalog: Catalog) -> Iterator[dict[str, Any]]:
     roles = {catalog.previous: "previous", catalog.job and catalog.job.generation: "building", catalog.active: "live"}
     for each in catalog.generations.values():
         described = {"name": each.name, "role": roles.get(each.name, "old"), "model": each.model.name}
-        yield described | {"dimensions": each.dimensions, "created": each.created}
+        yield described | {"dimensions": each.dimensions, "created": each.created, "preparation": each.preparation}
 
 
 def _reindex(catalog: Catalog) -> dict[str, Any] | None:

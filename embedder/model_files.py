@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
-from embedder.text.preparation import PREPARATION_VERSION
 from wirecore.errors import ModelError, first_line
 from wirecore.files import cache_folder, write_atomically
 
@@ -14,6 +13,8 @@ from wirecore.files import cache_folder, write_atomically
 _IRRELEVANT = ["onnx/*", "openvino/*", "eval/*", ".*", "*/.*", "LICENSE*", "training.json"]
 _IRRELEVANT += [f"*.{suffix}" for suffix in ("md", "onnx", "h5", "ot", "msgpack", "gguf", "png", "jpg")]
 _MARKERS = ("modules.json", "config.json")
+# Every stored fingerprint was made with it.
+_FINGERPRINT_SCHEME = 1
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,11 @@ def locate(name: str, revision: str | None = None) -> Path:
 
 
 def fingerprint(folder: Path) -> str:
-    """Covers weights, tokenizer, pooling, prompts and text preparation, but not the engine."""
+    """Covers weights, tokenizer, pooling and prompts, but neither the engine nor the text preparation."""
     names = _relevant([path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()])
     if not any(name in names for name in _MARKERS):
         raise ModelError(f"{folder} is not a model folder: it has no modules.json or config.json")
-    return _digest([PREPARATION_VERSION, {name: _file_digest(folder / name) for name in names}])
+    return _digest([_FINGERPRINT_SCHEME, {name: _file_digest(folder / name) for name in names}])
 
 
 def _relevant(names: list[str]) -> list[str]:

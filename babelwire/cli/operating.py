@@ -22,8 +22,8 @@ def status(as_json: bool) -> None:
     if not as_json:
         del values["generation"]
         values["languages"] = ", ".join(f"{lang} {count:,}" for lang, count in state.languages.items()) or None
-        lines = ("{role}: {name}, {model}, {dimensions} dimensions".format_map(each) for each in state.generations)
-        values["generations"] = "\n".join(lines) or None
+        line = "{role}: {name}, {model}, {dimensions} dimensions, text preparation {preparation}"
+        values["generations"] = "\n".join(map(line.format_map, state.generations)) or None
         values["reindex"] = state.reindex and _job_in_words(state.reindex)
     print_report(values, as_json)
 

@@ -10,7 +10,8 @@ from babelwire.pairs.loading import load_pairs, sampled
 from babelwire.reindex.gate import MAX_PAIRS, Gate, Measure, sample_of
 from babelwire.reindex.rebuild import Rebuild
 from embedder.encoder import Encoders
-from embedder.model_files import identify_model
+from embedder.model_files import ModelRef, identify_model
+from embedder.text.preparation import current_preparation
 from indexer.encoding.dispatch import Dispatcher, sweep
 from indexer.generations import job
 from indexer.generations.catalog import Catalog, Generation
@@ -57,11 +58,14 @@ class Reindexer:
         catalog = self._generations.catalog()
         pairs = sampled(load_pairs(self._log, pairs_file), MAX_PAIRS) if pairs_file else None
         model = identify_model(model_name)
-        if model == catalog.live.model and not force:
+        catalog.live.check_preparation()
+        is_resumed = catalog.job is not None and catalog.generations[catalog.job.generation].model == model
+        is_live = model == catalog.live.model and not catalog.live.is_outdated
+        if is_live and not force and not is_resumed:
             return Switch(catalog.active, model.name, catalog.previous, 0)
         # The live model is only asked for again to be rebuilt, which a kept generation would defeat.
-        kept = (each for each in catalog.generations.values() if each.model == model != catalog.live.model)
-        target = next(kept, None) or Generation.new(self._encoders.get(model))
+        kept = None if is_live else _kept_generation(catalog, model)
+        target = kept or Generation.new(self._encoders.get(model))
 
         def judge(rebuild: Rebuild, lease: Lease) -> list[Measure]:
             """First, so that a refusal costs minutes and not the whole build."""
@@ -72,19 +76,19 @@ class Reindexer:
             else:
                 rebuild.build_sample(sample := sample_of(rebuild.pages("")))
                 measures = self._gate.measure_on_index(live, lease.target, sample)
-            if (worse := [str(measure) for measure in measures if measure.is_worse]) and not force:
+            if (worse := [str(measure) for measure in measures if measure.is_worse]) and not lease.job.is_forced:
                 refusal = f"{model.name} is worse than {live.model.name}: {'; '.join(worse)}"
                 lease.abandon(f"refused: {refusal}")
                 raise WorseModelError(f"{refusal}. Nothing has changed; --force switches anyway")
             return measures
 
-        return self._switch_to(target, progress, judge)
+        return self._switch_to(target, force, progress, judge)
 
     def rollback(self, progress: Progress) -> Switch:
         catalog = self._generations.catalog()
         if not catalog.previous:
             raise ConflictError("there is no previous generation to return to; see: babelwire generations")
-        return self._switch_to(catalog.generations[catalog.previous], progress, lambda *_: [])
+        return self._switch_to(catalog.generations[catalog.previous], False, progress, lambda *_: [])
 
     def cancel(self) -> bool:
         return job.cancel(self._generations)
@@ -107,12 +111,13 @@ class Reindexer:
         return chosen
 
     def _switch_to(
-        self, target: Generation, progress: Progress, judge: Callable[[Rebuild, Lease], list[Measure]]
+        self, target: Generation, force: bool, progress: Progress, judge: Callable[[Rebuild, Lease], list[Measure]]
     ) -> Switch:
+        target.check_preparation()
         # A model that does not load here would fail every search after the switch.
         self._encoders.get(target.model)
         self._dispatcher.check()
-        with Lease(self._generations, target, self._settings.patience_seconds) as lease:
+        with Lease(self._generations, target, self._settings.patience_seconds, force) as lease:
             rebuild = Rebuild(self._log, self._vectors, self._dispatcher, lease, self._settings, progress)
             # The live model's files may be what has changed.
             with suppress(ModelError):
@@ -126,3 +131,8 @@ class Reindexer:
     def _finish_live_work(self) -> None:
         if self._dispatcher.is_local:
             sweep(self._log, self._dispatcher, now())
+
+
+def _kept_generation(catalog: Catalog, model: ModelRef) -> Generation | None:
+    wanted = (model, current_preparation())
+    return next((each for each in catalog.generations.values() if (each.model, each.preparation) == wanted), None)

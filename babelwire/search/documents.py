@@ -21,10 +21,11 @@ class Documents:
         entry = self._vectors.read(generation.name, [id]).get(id)
         if entry and entry.document and entry.revision == record.revision:
             return entry.document
-        return self.encoded(generation.model, record.article, "document")
+        return self.encoded(generation.model, record.article, "document", generation.preparation)
 
-    def encoded(self, model: ModelRef, article: Article, role: Role) -> Document:
-        text = prepare_article(article)
+    def encoded(self, model: ModelRef, article: Article, role: Role, preparation: int | None = None) -> Document:
+        """`preparation` is that of the generation whose documents it will meet, or else the current one."""
+        text = prepare_article(article, preparation)
         if not text.sentences:
             raise InvalidInputError("the text has no words to search by")
         return encode_documents(self._encoders.get(model), [text], role)[0]

@@ -42,7 +42,7 @@ class Searcher:
         if len(text) > MAX_CHARACTERS["body"]:
             raise InvalidInputError(f"the query has {len(text):,} characters; the limit is {MAX_CHARACTERS['body']:,}")
         asked = Article("", body=storable(text))
-        return self._run(query, lambda live: self._documents.encoded(live.model, asked, "query"))
+        return self._run(query, lambda live: self._documents.encoded(live.model, asked, "query", live.preparation))
 
     def similar(self, id: str, query: Query) -> Hits:
         query = replace(query, filters=replace(query.filters, excluded_id=id))
@@ -55,7 +55,7 @@ class Searcher:
 
         def document(side: str | Article) -> Document:
             if isinstance(side, Article):
-                return self._documents.encoded(model, side, "document")
+                return self._documents.encoded(model, side, "document", generation.preparation if generation else None)
             return self._documents.stored(cast(Generation, generation), side)
 
         return self._reranking.compare(model, document(first), document(second), reranker)

@@ -1,14 +1,12 @@
 """From a title and a body to the texts that are encoded."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from embedder.text.cleaning import clean_paragraphs, clean_title, for_encoding
 from embedder.text.language import identify
 from embedder.text.sentences import split_sentences
 from wirecore.article import Article
-
-# Part of every encoder's fingerprint. Raise it when the same article would give other texts.
-PREPARATION_VERSION = 1
 
 _OPENING_CHARACTERS = 4000
 _MAX_SENTENCES = 5000
@@ -34,9 +32,7 @@ def news_sample(title: str, body: str) -> str:
     return text[next((at for at, character in enumerate(text) if character.isalnum()), len(text)) :]
 
 
-def prepare(title: str, body: str, lang: str | None = None) -> Prepared:
-    """`lang` is trusted as it is. Without it the language is identified."""
-    lang = lang or identify(news_sample(title, body))
+def _first_preparation(title: str, body: str, lang: str) -> Prepared:
     title, paragraphs = clean_title(title), clean_paragraphs(body)
     headline = [title] if any(map(str.isalnum, title)) else []
     sentences = [sentence for paragraph in paragraphs for sentence in split_sentences(paragraph, lang)]
@@ -46,6 +42,20 @@ def prepare(title: str, body: str, lang: str | None = None) -> Prepared:
     return Prepared(lang, (*headline, *sentences), bool(headline))
 
 
-def prepare_article(article: Article) -> Prepared:
+# Where the same article would give other texts, add a version. The old ones stay, for the generations built with them.
+PREPARATIONS: dict[int, Callable[[str, str, str], Prepared]] = {1: _first_preparation}
+
+
+def current_preparation() -> int:
+    return max(PREPARATIONS)
+
+
+def prepare(title: str, body: str, lang: str | None = None, version: int | None = None) -> Prepared:
+    """`lang` is trusted as it is. Without it the language is identified. Without `version`, the current one is used."""
+    return PREPARATIONS[version or current_preparation()](title, body, lang or identify(news_sample(title, body)))
+
+
+def prepare_article(article: Article, version: int | None = None) -> Prepared:
     """For one that has not been through intake, so that its language tag is only a claim."""
-    return prepare(article.title, article.body, identify(news_sample(article.title, article.body), article.lang))
+    lang = identify(news_sample(article.title, article.body), article.lang)
+    return prepare(article.title, article.body, lang, version)

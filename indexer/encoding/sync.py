@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from embedder.document import encode_documents
 from embedder.encoder import Encoders
-from embedder.text.preparation import prepare
+from embedder.text.preparation import Prepared, prepare
 from indexer.generations.catalog import Catalog, Generation
 from indexer.generations.generations import Generations
 from indexer.generations.store import VectorStore
@@ -21,6 +21,10 @@ MAX_ATTEMPTS = 4
 _NOT_THE_ARTICLES_FAULT = (UnavailableError, ConfigurationError, ModelError, NotFoundError, KeyboardInterrupt)
 
 log = logging.getLogger("babelwire")
+
+
+def _prepared(record: Record, generation: Generation) -> Prepared:
+    return prepare(record.article.title, record.article.body, record.article.lang, generation.preparation)
 
 
 class Synchronizer:
@@ -57,9 +61,6 @@ class Synchronizer:
     def _attempt(self, records: list[Record]) -> None:
         # Read after the records: a generation that is missing here is later compared with them.
         catalog = self._generations.catalog()
-        if any(record.is_indexable for record in records):
-            for generation in catalog.written:
-                self._encoders.get(generation.model)
         # Counted before the work, because a crash cannot count itself.
         attempts = records[0].attempts
         self._log.mark(records, attempts=attempts + 1, started=now())
@@ -97,16 +98,18 @@ class Synchronizer:
         behind = [
             record for record in records if record.id not in entries or entries[record.id].revision < record.revision
         ]
+        if any(record.is_indexable for record in behind):
+            generation.check_preparation()
         texts = {
             record.id: text
             for record in behind
-            if record.is_indexable
-            and (text := prepare(record.article.title, record.article.body, record.article.lang)).sentences
+            if record.is_indexable and (text := _prepared(record, generation)).sentences
         }
-        documents = {}
-        if texts:
+        stored = {id: entry.document for id, entry in entries.items() if entry.document}
+        documents = {id: stored[id] for id, text in texts.items() if id in stored and stored[id].text == text}
+        if texts := {id: text for id, text in texts.items() if id not in documents}:
             earlier = [entry.document for entry in entries.values() if entry.document]
             encoded = encode_documents(self._encoders.get(generation.model), list(texts.values()), earlier=earlier)
-            documents = dict(zip(texts, encoded, strict=True))
+            documents |= dict(zip(texts, encoded, strict=True))
         if behind:
             self._vectors.write(generation.name, [(record, documents.get(record.id)) for record in behind])

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from embedder.encoder import Encoder
 from embedder.model_files import ModelRef
+from embedder.text.preparation import PREPARATIONS, current_preparation
 from wirecore.errors import ConfigurationError
 from wirecore.times import iso, now
 
@@ -21,12 +22,26 @@ class Generation:
     model: ModelRef
     dimensions: int
     created: str
+    preparation: int = 1
+    """The version of the text preparation that its articles and its queries go through."""
 
     @classmethod
     def new(cls, encoder: Encoder) -> Self:
         dimensions = encoder.encode(["dimensions"]).shape[1]
         # Never reused, so a late task cannot write into a later generation.
-        return cls(f"g{now():%Y%m%d}_{secrets.token_hex(3)}", encoder.model, dimensions, iso(now()))
+        name = f"g{now():%Y%m%d}_{secrets.token_hex(3)}"
+        return cls(name, encoder.model, dimensions, iso(now()), current_preparation())
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether a reindex with the same model would prepare its texts differently."""
+        return self.preparation < current_preparation()
+
+    def check_preparation(self) -> None:
+        if self.preparation not in PREPARATIONS:
+            raise ConfigurationError(
+                f"the generation {self.name} has text preparation {self.preparation}, from a newer babelwire; upgrade"
+            )
 
 
 @dataclass(frozen=True)
@@ -46,6 +61,8 @@ class Job:
     built: int = 0
     """How many ids there are up to `after`. All of them have been built."""
     problem: str | None = None
+    is_forced: bool = False
+    """Kept, so that a run that resumes it is forced too."""
 
 
 @dataclass(frozen=True)

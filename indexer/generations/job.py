@@ -53,13 +53,13 @@ def _abandoned(catalog: Catalog, outcome: str) -> Catalog:
 class Lease:
     """A context manager. Leaving it before `switch` or `abandon` keeps the job, to be resumed."""
 
-    def __init__(self, generations: Generations, target: Generation, patience: float) -> None:
+    def __init__(self, generations: Generations, target: Generation, patience: float, force: bool) -> None:
         self._generations, self._patience, self._owner = generations, patience, secrets.token_hex(8)
         self._progress: dict[str, Any] = {}
         self._silent_since: float | None = None
         self._left = threading.Event()
         self._heart = threading.Thread(target=self._keep_beating, daemon=True)
-        self.target = target
+        self._force, self.target = force, target
 
     def __enter__(self) -> Self:
         self._wait_for_silence()
@@ -115,16 +115,18 @@ class Lease:
         job, target = catalog.job, self.target
         if job and job.owner and job.heartbeat != self._silent_since:
             raise _already_running()
-        if job and (unfinished := catalog.generations[job.generation].model).fingerprint != target.model.fingerprint:
+        unfinished = catalog.generations[job.generation] if job else target
+        if (unfinished.model.fingerprint, unfinished.preparation) != (target.model.fingerprint, target.preparation):
             raise ConflictError(
-                f"the change to {unfinished.name} is unfinished; run it again, or: babelwire reindex --cancel"
+                f"the change to {unfinished.model.name} is unfinished; run it again, or: babelwire reindex --cancel"
             )
         if not job:
             if target.name == catalog.active or target.name in catalog.dropping:
                 raise ConflictError("the generations have just changed; look at them, and try again")
             job = Job(target.name, is_new=target.name not in catalog.generations)
             catalog = replace(catalog, generations=catalog.generations | {target.name: target})
-        return replace(catalog, job=replace(job, owner=self._owner, heartbeat=time.time(), problem=None))
+        job = replace(job, owner=self._owner, heartbeat=time.time(), problem=None)
+        return replace(catalog, job=replace(job, is_forced=job.is_forced or self._force))
 
     def _own_job(self, catalog: Catalog) -> Job:
         if not catalog.job or catalog.job.owner != self._owner:

@@ -33,6 +33,7 @@ class Live:
 
     def generation(self) -> Generation:
         generation = self._generations.catalog().live
+        generation.check_preparation()
         self._warn_of_another_model(generation.model)
         return generation
 

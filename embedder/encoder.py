@@ -7,6 +7,7 @@ import numpy as np
 from cachetools import LRUCache, cachedmethod
 
 from embedder.engines.base import Engine, Role
+from embedder.engines.memory import run_within_memory
 from embedder.engines.selection import load_engine
 from embedder.model_files import ModelRef
 from embedder.vectors import Floats, unit
@@ -31,7 +32,7 @@ class Encoder:
         """
         windows = [self._windows(text) for text in texts] + [[opening] for opening in openings]
         distinct = list(dict.fromkeys(window for parts in windows for window in parts))
-        vectors = self.engine.run(distinct, role)
+        vectors = run_within_memory(self.engine, distinct, role)
         if not np.isfinite(vectors).all() or not vectors.any(axis=1).all():
             raise ModelError(f"the model {self.model.name} gave a zero or non-finite vector; its weights are damaged")
         by_text = dict(zip(distinct, unit(vectors), strict=True))

@@ -1,5 +1,7 @@
 """The Celery app. The queue carries ids and may lose or repeat them: the article log is the record."""
 
+import ssl
+
 from celery import Celery
 
 from wirecore.settings import Settings
@@ -26,6 +28,9 @@ def make_app(settings: Settings) -> Celery:
         # These outrank CELERY_BROKER_URL, which may be set for another application.
         broker_read_url=settings.redis_url,
         broker_write_url=settings.redis_url,
+        broker_transport="workers.transport:Transport",
+        # With a transport of our own, kombu no longer reads this from the scheme. Options in the URL outrank it.
+        broker_use_ssl=settings.redis_url.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
         task_default_queue=live_queue(settings),
         task_ignore_result=True,
         task_acks_late=True,

@@ -11,6 +11,11 @@ from wirecore.errors import ConfigurationError, UnavailableError, first_line
 from wirecore.settings import Settings
 from wirecore.urls import without_credentials
 from workers.app import SWEEP_TASK, SYNC_TASK, live_queue, make_app, rebuild_queue
+from workers.transport import is_full
+
+
+class QueueFullError(UnavailableError):
+    """Redis takes no new message."""
 
 
 class QueueDispatcher:
@@ -49,6 +54,8 @@ class QueueDispatcher:
         except redis.AuthenticationError as error:
             raise ConfigurationError(f"Redis at {address} refused the password in BABELWIRE_REDIS_URL") from error
         except (redis.RedisError, KombuError, OSError) as error:
+            if is_full(error):
+                raise QueueFullError(f"Redis at {address} is full; free some memory, or raise its maxmemory") from error
             raise UnavailableError(
                 f"cannot reach Redis at {address}; start it, or check BABELWIRE_REDIS_URL"
             ) from error

@@ -1,17 +1,15 @@
 """Starts a worker."""
 
 import os
-import threading
-import time
-from contextlib import suppress
 from dataclasses import replace
 
 from celery.signals import worker_ready
 
-from wirecore.errors import ConfigurationError, UnavailableError
+from wirecore.errors import ConfigurationError
 from wirecore.settings import Settings
 from workers.app import live_queue, make_app, rebuild_queue
 from workers.dispatcher import QueueDispatcher
+from workers.sweeper import Sweeper
 from workers.tasks import register_tasks
 
 
@@ -28,13 +26,7 @@ def run_worker(settings: Settings, processes: int) -> None:
     app = make_app(settings)
     register_tasks(app, settings)
 
-    def keep_sweeping() -> None:
-        while True:
-            with suppress(UnavailableError):
-                dispatcher.submit_sweep_if_due()
-            time.sleep(settings.sweep_seconds / 2)
-
-    worker_ready.connect(lambda **_: threading.Thread(target=keep_sweeping, daemon=True).start(), weak=False)
+    worker_ready.connect(lambda sender, **_: Sweeper(settings, dispatcher, sender, processes).start(), weak=False)
     options = ["--concurrency", str(processes), "--queues", f"{live_queue(settings)},{rebuild_queue(settings)}"]
     quiet = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
     app.worker_main(["--quiet", "worker", "--loglevel", "INFO", *options, *quiet])

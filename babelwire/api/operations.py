@@ -12,7 +12,7 @@ from babelwire.status import Status
 from indexer.generations.generations import Generations
 from indexer.generations.job import report_failure_to_start
 from reranker.registry import reranker_names
-from wirecore.errors import BabelwireError, ConflictError, NotFoundError
+from wirecore.errors import BabelwireError, ConflictError, NotFoundError, first_line
 from wirecore.progress import Progress
 from wirecore.settings import Settings
 
@@ -45,24 +45,30 @@ class _Background:
         """Raises what stops it from starting."""
         if not self._busy.acquire(blocking=False):
             raise ConflictError("a reindex or rollback is running; wait for it, or cancel it")
-        settled, answered, refusals = threading.Event(), threading.Event(), []
+        settled, answered, refusals = threading.Event(), threading.Event(), list[Exception]()
+        # So that a failure at the moment of the answer is either in the answer or recorded.
+        answering = threading.Lock()
 
         def run() -> None:
             try:
                 work(lambda *_: settled.set())
-            except BabelwireError as error:
+            except Exception as error:
                 # Once it has started, the job records its own end.
                 if not settled.is_set():
-                    refusals.append(error)
-                    if answered.is_set():
-                        report_failure_to_start(self._generations, str(error))
+                    with answering:
+                        refusals.append(error)
+                        if answered.is_set():
+                            report_failure_to_start(self._generations, first_line(error))
+                if not isinstance(error, BabelwireError):
+                    raise
             finally:
                 self._busy.release()
                 settled.set()
 
         threading.Thread(target=run, daemon=True).start()
         settled.wait(_START_SECONDS)
-        answered.set()
+        with answering:
+            answered.set()
         if refusals:
             raise refusals[0]
 

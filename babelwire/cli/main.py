@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 
 import click
@@ -26,6 +27,8 @@ for module in (articles, demo, evaluating, ingesting, operating, searching, serv
 def main() -> None:
     logging.getLogger("babelwire").addHandler(WarningHandler(logging.WARNING))
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    # An orderly exit, so that the articles in hand are not taken for the cause of a crash.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         refuse_clashes(*CORE_PACKAGES)
         cli(prog_name="babelwire")

@@ -103,6 +103,8 @@ def _print_switch(switch: "Switch", as_json: bool) -> None:
         print_table(("measure", "probes", "old", "new"), rows)
     if any(each.is_worse for each in switch.measures):
         warn("The new model is worse. To undo the switch, run: babelwire rollback")
+    if switch.quarantined:
+        warn(f"{switch.quarantined:,} articles could not be encoded. To list them, run: babelwire quarantine")
     click.echo(f"{switch.model} is live as {switch.generation}; {switch.written:,} articles written")
 
 

@@ -12,7 +12,7 @@ from indexer.generations.store import VectorStore
 from indexer.log.article_log import ArticleLog
 from indexer.log.record import Record
 from wirecore.batching import BATCH_ARTICLES, batches
-from wirecore.errors import ModelError, NotFoundError, UnavailableError
+from wirecore.errors import ConflictError, ModelError, NotFoundError, UnavailableError
 from wirecore.progress import Progress
 from wirecore.retry import patiently
 from wirecore.settings import Settings
@@ -22,6 +22,12 @@ Result = TypeVar("Result")
 _PAGE = 500
 # Enough for a hundred workers, and little to send again.
 _MAX_QUEUED = 200 * BATCH_ARTICLES
+_SENT_ALONE = 4 * BATCH_ARTICLES
+_MAX_COMPARISONS = 5
+# Beyond a few articles and a tenth of them, it is the model that is at fault.
+_FEW_FAILURES, _TOLERATED_SHARE = 3, 0.1
+# They are kept in the catalog, which every search reads.
+_MAX_FAILURES = 1000
 
 log = logging.getLogger("babelwire")
 
@@ -41,27 +47,71 @@ class Rebuild:
         self._progress, self._name = progress, lease.target.name
         self._queued: dict[str, int] = {}
         self._warned: str | None = None
-        self.written = 0
+        self.written = self.quarantined = 0
+        summary = self._patiently(log.summary)
+        self._articles = summary.by_status.get("usable", 0) - summary.by_work.get("quarantined", 0)
         self._patiently(partial(vectors.create, self._name, lease.target.dimensions))
 
     def build_sample(self, records: Sequence[Record]) -> None:
         self._pass("Sampling", batches(records, _PAGE), 0, len(records))
 
     def build_and_switch(self) -> None:
-        """Whatever is accepted once the mirror is set reaches this generation by itself.
+        """Whatever is accepted once the mirror is set reaches this generation by itself, or unsets the mirror.
 
         So a comparison of the whole log that starts after that moment leaves nothing out.
         """
         job = self._lease.job
         total = sum(self._patiently(self._log.summary).by_work.values())
         self._pass("Building", self.pages(job.after), job.built, total, is_resumable=True)
-        self._lease.start_mirroring()
-        self._pass("Comparing with the log", self.pages(""), 0, total)
-        self._patiently(partial(self._vectors.refresh, self._name))
-        self._lease.switch()
+        for _ in range(_MAX_COMPARISONS):
+            self._lease.start_mirroring()
+            self._pass("Comparing with the log", self.pages(""), 0, total)
+            self._patiently(partial(self._vectors.refresh, self._name))
+            # First, so that a crash cannot leave an article missing and unreported.
+            self._quarantine_given_up()
+            if self._lease.switch():
+                self._release_what_is_held()
+                return
+        raise ConflictError(
+            f"live articles keep failing to reach {self._lease.target.model.name}; "
+            "read the log of the process that encodes them, then run this again to resume"
+        )
 
     def pages(self, after: str) -> Iterator[list[Record]]:
         return self._log.pages(after, patience=self._settings.patience_seconds)
+
+    def _quarantine_given_up(self) -> None:
+        self._lease.note()
+        self._check_failures()
+        given_up, self.quarantined = self._lease.job.given_up, 0
+        for id, revision in self._behind({id: setback.revision for id, setback in given_up.items()}).items():
+            if self._patiently(partial(self._log.quarantine, id, revision, given_up[id].reason)):
+                log.warning("%s is quarantined: %s", id, given_up[id].reason)
+                self.quarantined += 1
+
+    def _release_what_is_held(self) -> None:
+        """After a rollback: the articles that only the other encoder failed on."""
+        for page in self._log.pages(work="quarantined", patience=self._settings.patience_seconds):
+            missing = self._behind({record.id: record.revision for record in page})
+            held = [record for record in page if record.id not in missing]
+            self._patiently(partial(self._log.mark, held, work="done", attempts=0, started=None, error=None))
+
+    def _check_failures(self) -> None:
+        job = self._lease.job
+        all_but_one = min(self._articles - 1, _MAX_FAILURES)
+        some = min(all_but_one, max(_FEW_FAILURES, int(_TOLERATED_SHARE * self._articles)))
+        if (failed := job.given_up) and len(failed) > (all_but_one if job.is_forced else some):
+            id, setback = next(iter(failed.items()))
+            cure = "" if len(failed) > all_but_one else "go on with --force, "
+            raise ModelError(
+                f"{self._lease.target.model.name} cannot encode {len(failed):,} of {self._articles:,} articles "
+                f"({id}: {setback.reason}). It is not live; {cure}mend it and resume, or: babelwire reindex --cancel"
+            )
+
+    def _not_given_up(self, revisions: dict[str, int]) -> dict[str, int]:
+        self._check_failures()
+        failed = self._lease.job.given_up
+        return {id: wanted for id, wanted in revisions.items() if id not in failed or failed[id].revision < wanted}
 
     def _pass(
         self, stage: str, pages: Iterable[list[Record]], seen: int, total: int, is_resumable: bool = False
@@ -70,6 +120,8 @@ class Rebuild:
         start, done_at_start = time.monotonic(), seen
         page_ends: list[tuple[str, int]] = []
         unsent: list[list[str]] = []
+        # The run before may have died of an article in the first batch that is missing.
+        suspects = BATCH_ARTICLES if self._lease.is_resumed else 0
 
         def report() -> None:
             done = seen - len(self._queued) - sum(map(len, unsent))
@@ -84,8 +136,10 @@ class Rebuild:
             self._progress(stage, done, most)
 
         for page in pages:
-            revisions = self._behind({record.id: record.revision for record in page if record.work != "quarantined"})
-            seen, unsent = seen + len(page), list(batches(revisions))
+            wanted = {record.id: record.revision for record in page if record.work != "quarantined"}
+            revisions = self._behind(self._not_given_up(wanted))
+            seen, unsent = seen + len(page), _first_alone(list(revisions), suspects)
+            suspects = max(0, suspects - len(revisions))
             page_ends += [(page[-1].id, seen)] * is_resumable
             report()
             while unsent:
@@ -110,6 +164,7 @@ class Rebuild:
             before, self._queued = len(self._queued), self._behind(self._queued)
             self.written += before - len(self._queued)
             report()
+            self._queued = self._not_given_up(self._queued)
             if len(self._queued) < before:
                 last_change = last_sent = time.monotonic()
                 continue
@@ -132,7 +187,7 @@ class Rebuild:
         self._warned = problem
         records = self._patiently(partial(self._log.read, list(self._queued)))
         self._queued = {id: wanted for id, wanted in self._queued.items() if records[id].work != "quarantined"}
-        for ids in batches(self._queued, 1 if len(self._queued) <= 4 * BATCH_ARTICLES else BATCH_ARTICLES):
+        for ids in _first_alone(list(self._queued), _SENT_ALONE):
             self._submit(ids)
 
     def _submit(self, ids: Sequence[str]) -> None:
@@ -140,3 +195,7 @@ class Rebuild:
 
     def _patiently(self, action: Callable[[], Result]) -> Result:
         return patiently(action, self._settings.patience_seconds)
+
+
+def _first_alone(ids: list[str], count: int) -> list[list[str]]:
+    return [*batches(ids[:count], 1), *batches(ids[count:])]

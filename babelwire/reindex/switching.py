@@ -9,10 +9,11 @@ from typing import Any
 from babelwire.pairs.loading import load_pairs, sampled
 from babelwire.reindex.gate import MAX_PAIRS, Gate, Measure, sample_of
 from babelwire.reindex.rebuild import Rebuild
-from embedder.encoder import Encoders
+from embedder.encoder import Encoder, Encoders
 from embedder.model_files import ModelRef, identify_model
 from embedder.text.preparation import current_preparation
 from indexer.encoding.dispatch import Dispatcher, sweep
+from indexer.encoding.writer import check_encoder
 from indexer.generations import job
 from indexer.generations.catalog import Catalog, Generation
 from indexer.generations.generations import Generations
@@ -33,6 +34,8 @@ class Switch:
     written: int
     """Articles and tombstones that this run brought up to date."""
     measures: tuple[Measure, ...] = ()
+    quarantined: int = 0
+    """Articles that this encoder could not encode, and that searches no longer find."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -65,7 +68,7 @@ class Reindexer:
             return Switch(catalog.active, model.name, catalog.previous, 0)
         # The live model is only asked for again to be rebuilt, which a kept generation would defeat.
         kept = None if is_live else _kept_generation(catalog, model)
-        target = kept or Generation.new(self._encoders.get(model))
+        target = kept or Generation.new(self._working_encoder(model))
 
         def judge(rebuild: Rebuild, lease: Lease) -> list[Measure]:
             """First, so that a refusal costs minutes and not the whole build."""
@@ -88,7 +91,8 @@ class Reindexer:
         catalog = self._generations.catalog()
         if not catalog.previous:
             raise ConflictError("there is no previous generation to return to; see: babelwire generations")
-        return self._switch_to(catalog.generations[catalog.previous], False, progress, lambda *_: [])
+        # Forced: the way back must be open, whatever has arrived since.
+        return self._switch_to(catalog.generations[catalog.previous], True, progress, lambda *_: [])
 
     def cancel(self) -> bool:
         return job.cancel(self._generations)
@@ -115,7 +119,7 @@ class Reindexer:
     ) -> Switch:
         target.check_preparation()
         # A model that does not load here would fail every search after the switch.
-        self._encoders.get(target.model)
+        self._working_encoder(target.model)
         self._dispatcher.check()
         with Lease(self._generations, target, self._settings.patience_seconds, force) as lease:
             rebuild = Rebuild(self._log, self._vectors, self._dispatcher, lease, self._settings, progress)
@@ -126,7 +130,13 @@ class Reindexer:
             rebuild.build_and_switch()
         self._finish_live_work()
         previous = self._generations.catalog().previous
-        return Switch(lease.target.name, lease.target.model.name, previous, rebuild.written, tuple(measures))
+        name, model = lease.target.name, lease.target.model.name
+        return Switch(name, model, previous, rebuild.written, tuple(measures), rebuild.quarantined)
+
+    def _working_encoder(self, model: ModelRef) -> Encoder:
+        encoder = self._encoders.get(model)
+        check_encoder(encoder)
+        return encoder
 
     def _finish_live_work(self) -> None:
         if self._dispatcher.is_local:

@@ -1,7 +1,8 @@
 """Who does the encoding: this process, or workers behind a queue."""
 
+import random
 import threading
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import datetime
 from itertools import islice
 from typing import Protocol
@@ -54,12 +55,21 @@ class LocalDispatcher:
 
 def sweep(log: ArticleLog, dispatcher: Dispatcher, untouched_since: datetime, limit: int | None = None) -> int:
     """Submits accepted articles that nobody is working on, and returns how many."""
-    missed = (each.id for each in log.records("pending") if (each.started or each.accepted) <= untouched_since)
     count = 0
-    for batch in batches(islice(missed, limit)):
+    for batch in batches(islice(_missed(log, untouched_since), limit)):
         dispatcher.submit(batch)
         count += len(batch)
     return count
+
+
+def some_missed(log: ArticleLog, untouched_since: datetime, limit: int) -> list[list[str]]:
+    """Batches that nobody is working on, shuffled so that workers with no queue between them seldom meet."""
+    found = list(batches(islice(_missed(log, untouched_since), limit)))
+    return random.sample(found, len(found))
+
+
+def _missed(log: ArticleLog, untouched_since: datetime) -> Iterator[str]:
+    return (each.id for each in log.records("pending") if (each.started or each.accepted) <= untouched_since)
 
 
 def retry_quarantined(log: ArticleLog, dispatcher: Dispatcher, ids: Container[str] | None) -> list[str]:

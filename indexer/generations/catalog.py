@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Collection
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from embedder.encoder import Encoder
@@ -45,6 +45,16 @@ class Generation:
 
 
 @dataclass(frozen=True)
+class Setback:
+    """What has gone wrong with one revision of an article, under a job's encoder."""
+
+    revision: int
+    deaths: int = 0
+    reason: str | None = None
+    """Set once the job has given the article up."""
+
+
+@dataclass(frozen=True)
 class Job:
     """A reindex or a rollback that has not ended."""
 
@@ -63,6 +73,17 @@ class Job:
     problem: str | None = None
     is_forced: bool = False
     """Kept, so that a run that resumes it is forced too."""
+    setbacks: dict[str, Setback] = field(default_factory=dict)
+    """By article id."""
+
+    @property
+    def given_up(self) -> dict[str, Setback]:
+        return {id: setback for id, setback in self.setbacks.items() if setback.reason}
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> Self:
+        setbacks = {id: Setback(**each) for id, each in stored.get("setbacks", {}).items()}
+        return replace(cls(**stored), setbacks=setbacks)
 
 
 @dataclass(frozen=True)
@@ -71,7 +92,7 @@ class Catalog:
     active: str
     previous: str | None = None
     mirror: str | None = None
-    """About to become active, so live writes go to it as well."""
+    """About to become active, so live writes go to it as well. One that cannot unsets it, which bars the switch."""
     job: Job | None = None
     """Here, so that one write both checks that it was not cancelled and switches."""
     last_outcome: str | None = None
@@ -83,11 +104,6 @@ class Catalog:
     @property
     def live(self) -> Generation:
         return self.generations[self.active]
-
-    @property
-    def written(self) -> list[Generation]:
-        """Where live writes go."""
-        return [self.generations[name] for name in (self.active, self.mirror) if name]
 
     def without(self, names: Collection[str]) -> Self:
         return replace(
@@ -109,4 +125,6 @@ class Catalog:
             for name, generation in stored["generations"].items()
         }
         plain = {name: stored[name] for name in ("format", "active", "previous", "mirror", "last_outcome")}
-        return cls(generations, job=stored["job"] and Job(**stored["job"]), dropping=tuple(stored["dropping"]), **plain)
+        return cls(
+            generations, job=stored["job"] and Job.from_dict(stored["job"]), dropping=tuple(stored["dropping"]), **plain
+        )

@@ -1,12 +1,13 @@
 """Reads and changes the catalog, and keeps the generations' data in step with it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from indexer.generations.catalog import FORMAT_VERSION, Catalog, Generation
 from indexer.generations.store import VectorStore
 from indexer.records import RecordStore
-from wirecore.errors import NotFoundError
+from wirecore.errors import BabelwireError, NotFoundError
 
 _NAME = "catalog"
 
@@ -62,8 +63,10 @@ class Generations:
     def refresh(self) -> None:
         """Makes what live ingest has written searchable."""
         if catalog := self.find_catalog():
-            for generation in catalog.written:
-                self._vectors.refresh(generation.name)
+            self._vectors.refresh(catalog.active)
+            if catalog.mirror:
+                with suppress(BabelwireError):
+                    self._vectors.refresh(catalog.mirror)
 
     def _update(self, change: Callable[[Catalog], Catalog]) -> Catalog:
         while True:

@@ -40,6 +40,11 @@ def report_problem(generations: Generations, generation: str, problem: str) -> N
     generations.update(noted)
 
 
+def stop_mirroring(generations: Generations, generation: str) -> Catalog:
+    """For a live write that has not reached the mirror. The owner must compare with the log again."""
+    return generations.update(lambda old: replace(old, mirror=None) if old.mirror == generation else old)
+
+
 def report_failure_to_start(generations: Generations, problem: str) -> None:
     generations.update(lambda catalog: replace(catalog, last_outcome=f"failed: {problem}"))
 
@@ -63,6 +68,7 @@ class Lease:
 
     def __enter__(self) -> Self:
         self._wait_for_silence()
+        self.is_resumed = self._generations.catalog().job is not None
         claimed = self._generations.update(self._claimed)
         self.job = self._own_job(claimed)
         self.target = claimed.generations[self.job.generation]
@@ -74,7 +80,8 @@ class Lease:
         self._heart.join()
         with suppress(BabelwireError):
             problem = first_line(error) if isinstance(error, Exception) else None
-            self._generations.update(self._changing(owner=None, problem=problem))
+            released = self._changing(owner=None, problem=problem)
+            self._generations.update(lambda catalog: replace(released(catalog), mirror=None))
 
     def note(self, **progress: Any) -> None:
         """Written with the next heartbeat. Raises ConflictError once the job has been cancelled."""
@@ -84,17 +91,23 @@ class Lease:
     def start_mirroring(self) -> None:
         self._update(lambda catalog: replace(catalog, mirror=self.target.name))
 
-    def switch(self) -> None:
+    def switch(self) -> bool:
+        """False where a live write has missed the mirror since `start_mirroring`."""
         name = self.target.name
         outcome = f"switched to {name}, {self.target.model.name}"
+
+        def switched(old: Catalog) -> Catalog:
+            if old.mirror != name:
+                return old
+            return replace(old, active=name, previous=old.active, mirror=None, job=None, last_outcome=outcome)
+
         try:
-            self._update(
-                lambda old: replace(old, active=name, previous=old.active, mirror=None, job=None, last_outcome=outcome)
-            )
+            return self._update(switched).active == name
         except ConflictError:
             # A write whose answer was lost has still switched.
             if self._generations.catalog().active != name:
                 raise
+            return True
 
     def abandon(self, outcome: str) -> None:
         self._update(lambda catalog: _abandoned(catalog, outcome))
@@ -125,8 +138,10 @@ class Lease:
                 raise ConflictError("the generations have just changed; look at them, and try again")
             job = Job(target.name, is_new=target.name not in catalog.generations)
             catalog = replace(catalog, generations=catalog.generations | {target.name: target})
-        job = replace(job, owner=self._owner, heartbeat=time.time(), problem=None)
-        return replace(catalog, job=replace(job, is_forced=job.is_forced or self._force))
+        # An article that only raised gets another chance, since its cause may have been mended.
+        fatal = {id: setback for id, setback in job.setbacks.items() if setback.deaths}
+        job = replace(job, owner=self._owner, heartbeat=time.time(), problem=None, setbacks=fatal)
+        return replace(catalog, mirror=None, job=replace(job, is_forced=job.is_forced or self._force))
 
     def _own_job(self, catalog: Catalog) -> Job:
         if not catalog.job or catalog.job.owner != self._owner:
@@ -136,12 +151,12 @@ class Lease:
     def _changing(self, **changes: Any) -> Callable[[Catalog], Catalog]:
         return lambda catalog: replace(catalog, job=replace(self._own_job(catalog), **self._progress | changes))
 
-    def _update(self, change: Callable[[Catalog], Catalog]) -> None:
+    def _update(self, change: Callable[[Catalog], Catalog]) -> Catalog:
         def if_still_owner(catalog: Catalog) -> Catalog:
             self._own_job(catalog)
             return change(catalog)
 
-        patiently(lambda: self._generations.update(if_still_owner), self._patience)
+        return patiently(lambda: self._generations.update(if_still_owner), self._patience)
 
     def _keep_beating(self) -> None:
         while not self._left.wait(HEARTBEAT_SECONDS):

@@ -101,6 +101,15 @@ class ArticleLog:
 
         self._update(list(revisions), marked)
 
+    def quarantine(self, id: str, revision: int, reason: str | None) -> bool:
+        """Even where its work was done, for an encoder that is being replaced. False where it has changed since."""
+
+        def marked(_: str, current: Record | None) -> Record | None:
+            is_same = current and current.revision == revision
+            return replace(current, work="quarantined", error=reason) if current and is_same else None
+
+        return any(record.revision == revision for record in self._update([id], marked))
+
     def read(self, ids: Sequence[str]) -> dict[str, Record]:
         return self._store.read(ids)
 

@@ -10,8 +10,9 @@ import pytest
 
 from embedder.encoder import Encoders
 from embedder.model_files import identify_model
+from indexer.encoding.attempts import MAX_ATTEMPTS
 from indexer.encoding.dispatch import LocalDispatcher, sweep
-from indexer.encoding.sync import MAX_ATTEMPTS, Synchronizer
+from indexer.encoding.sync import Synchronizer
 from indexer.generations.catalog import FORMAT_VERSION, Generation
 from indexer.generations.generations import Generations
 from indexer.log.article_log import ArticleLog
@@ -21,6 +22,10 @@ from wirecore.times import now
 
 ARTICLE = Article("a", "Copper rises", "Prices rose on Monday. Traders bought metal.", "en")
 OTHER = Article("b", "Wheat falls", "The harvest was large.", "en")
+
+
+class Death(BaseException):
+    """Like kill -9, it is handled nowhere."""
 
 
 class Pipeline:
@@ -110,9 +115,9 @@ def test_an_article_that_cannot_be_encoded_holds_back_no_other(pipeline):
 
 
 def test_an_article_that_keeps_killing_the_process_is_quarantined(pipeline):
-    pipeline.failure = SystemExit()
+    pipeline.failure = Death()
     for _ in range(MAX_ATTEMPTS):
-        with pytest.raises(SystemExit):
+        with pytest.raises(Death):
             pipeline.ingest(OTHER, ARTICLE)
     pipeline.ingest(OTHER, ARTICLE)
     assert (pipeline.record("a").work, pipeline.record("b").work) == ("quarantined", "done")

@@ -260,3 +260,14 @@ def test_forcing_the_live_model_builds_it_anew_and_an_empty_selection_prunes_not
         news.ingest(map(article, range(3)))
         assert [news.reindex(tiny_model, force=True).written for _ in range(2)] == [3, 3]
         assert news.prune([]) == [] and len(news.prune()) == 1
+
+
+@pytest.mark.parametrize("model", ["damaged_model", "tiny_model"])
+def test_a_resumed_reindex_remembers_that_it_was_forced(settings, model, request):
+    model = request.getfixturevalue(model)
+    with NewsIndex(settings) as news:
+        news.ingest(ARTICLES)
+        with pytest.raises(KeyboardInterrupt):
+            news.reindex(model, force=True, progress=once_at("Building", interrupt))
+        building = news.status().reindex["generation"]
+        assert news.reindex(model).generation == building == news.status().generation.name

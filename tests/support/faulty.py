@@ -1,6 +1,7 @@
 """The command line with an encoder that stalls or crashes on marked text, so that a test can pick its moment.
 
 While the file FAULTS/stall exists, STALL waits, having made FAULTS/stalled. While FAULTS/crash exists, CRASH kills.
+While FAULTS/raise exists, RAISE raises.
 """
 
 import os
@@ -18,6 +19,8 @@ def faulty_encode(self, texts, *arguments, **options):
     folder, text = Path(os.environ["FAULTS"]), " ".join(texts)
     if "CRASH" in text and (folder / "crash").exists():
         os.kill(os.getpid(), signal.SIGKILL)
+    if "RAISE" in text and (folder / "raise").exists():
+        raise ValueError("bad input")
     while "STALL" in text and (folder / "stall").exists():
         (folder / "stalled").touch()
         time.sleep(0.05)

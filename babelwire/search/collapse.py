@@ -19,6 +19,7 @@ _WITHIN = timedelta(days=7)
 # These two are shares of a translation's similarity.
 _WORTH_ASKING = 0.4
 _SAME_TEXT = 1.1
+_CLOSE_CALL = 0.1
 _ASKED_AT_ONCE = 40
 # How many of a story's members look for more of them.
 _SCOUTS = 3
@@ -66,7 +67,7 @@ class Stories:
             )
             for at, score, overlap in zip(batch, scores, overlaps, strict=True):
                 is_new_language = self._languages[at] not in languages
-                if score >= self._threshold and (
+                if self._passes(scout, at, score) and (
                     overlap >= self._same_text or (is_new_language and self._is_nearest(scout, nearness[at], at))
                 ):
                     found.append(at)
@@ -75,6 +76,12 @@ class Stories:
             if scores.max() < self._threshold:
                 break
         return found
+
+    def _passes(self, scout: EncodedArticle, at: int, score: float) -> bool:
+        """The score varies a little with who asks, so a close call is asked both ways."""
+        if abs(score - self._threshold) < _CLOSE_CALL:
+            score = (score + self._blend.score(self._versions[at].document, [scout.document])[0]) / 2
+        return score >= self._threshold
 
     def _may_join(self, at: int, other: Article) -> bool:
         """Market reports and the like repeat their words from week to week."""

@@ -87,7 +87,7 @@ def test_rerankers_stories_more_and_similar(page):
     expect(page.get_by_role("alert")).to_contain_text("not trained")
     page.get_by_label("Reranker").select_option("smd")
     page.get_by_label("Group stories").check()
-    expect(page.locator("#hits > li").first.locator(".others li").nth(1)).to_be_visible()
+    expect(page.locator("#hits > li").first.locator(".others li")).to_have_count(3)
     page.locator(".others .headline").first.click()
     page.get_by_role("button", name="Find similar").click()
     expect(page.locator("#message")).to_contain_text("similar to harbour-strike")

@@ -41,7 +41,7 @@ def services():
             result = run(*command, "config", "--format", "json")
             assert result.returncode == 0, result.stderr
             return json.loads(result.stdout)["services"]
-    cure = "Compose is missing: micromamba install -c conda-forge docker-compose"
+    cure = "Compose is missing: install Docker Compose 2, which needs no engine here"
     (pytest.fail if os.environ.get("CI") else pytest.skip)(cure)
 
 
@@ -66,7 +66,8 @@ def test_the_stacks_commands_and_options_exist(services):
 @pytest.mark.parametrize("name", ["docker-compose.yml", "Dockerfile", "docs/deployment.md"])
 def test_the_variables_named_are_ones_that_are_read(name):
     known = {f"BABELWIRE_{field.name.upper()}" for field in fields(Settings)} | {"BABELWIRE_CACHE"}
-    named = set(re.findall(r"BABELWIRE_(?!TEST_)\w+", (ROOT / name).read_text()))
+    known |= set(re.findall(r"BABELWIRE_TEST_\w+", (ROOT / "tests" / "conftest.py").read_text()))
+    named = set(re.findall(r"BABELWIRE_\w+", (ROOT / name).read_text()))
     assert named
     assert named <= known
 

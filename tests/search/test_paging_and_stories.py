@@ -54,8 +54,7 @@ def test_translations_collapse_under_one_hit(sample_settings):
     with NewsIndex(sample_settings) as news:
         hits = news.search("dock workers strike", collapse=True, top=50)
     groups = [{each.id for each in (hit, *hit.others)} for hit in hits]
-    # The French report shares few facts with these, and scores at the threshold.
-    assert groups[0] >= {f"harbour-strike-{lang}" for lang in ("en", "ja", "de")} and len(groups) <= 15
+    assert groups[0] == {f"harbour-strike-{lang}" for lang in ("en", "ja", "de", "fr")} and len(groups) <= 15
     assert sum(map(len, groups)) == 36 and all(len({id[:-3] for id in group}) == 1 for group in groups)
 
 

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from babelwire.reindex.switching import Switch
     from babelwire.search.results import Comparison, Hit, Hits
     from babelwire.status import Status
+    from babelwire.upkeep.backup import Backup, Restore
+    from babelwire.upkeep.upgrade import Upgrade
     from indexer.ingest.run import IngestReport
     from reranker.explanation import Match
     from wirecore.article import Article
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Article",
     "BabelwireError",
+    "Backup",
     "Comparison",
     "ConfigurationError",
     "ConflictError",
@@ -42,10 +45,12 @@ __all__ = [
     "ModelError",
     "NewsIndex",
     "NotFoundError",
+    "Restore",
     "Settings",
     "Status",
     "Switch",
     "UnavailableError",
+    "Upgrade",
     "WorseModelError",
 ]
 

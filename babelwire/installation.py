@@ -14,6 +14,7 @@ from babelwire.search.documents import Documents
 from babelwire.search.reranking import Reranking
 from babelwire.search.searcher import Searcher
 from babelwire.training.trainer import Trainer
+from babelwire.upkeep.backup import Backups
 from embedder.encoder import Encoders
 from indexer.encoding.dispatch import Dispatcher, LocalDispatcher
 from indexer.encoding.sync import Synchronizer
@@ -21,6 +22,7 @@ from indexer.generations.generations import Generations
 from indexer.generations.live import Live
 from indexer.ingest.ingester import Ingester
 from indexer.log.article_log import ArticleLog
+from indexer.log.followers import Followers
 from indexer.stores.selection import open_store
 from reranker.registry import Rerankers
 from wirecore.settings import Settings
@@ -58,8 +60,18 @@ class Installation:
         return QueueDispatcher(self.settings)
 
     @cached_property
+    def followers(self) -> Followers:
+        return Followers(self.log, self.store.records, self.generations.is_current, [])
+
+    @cached_property
+    def backups(self) -> Backups:
+        return Backups(self.log, self.store.records, self.generations, self.ingester)
+
+    @cached_property
     def ingester(self) -> Ingester:
-        return Ingester(self.log, self.generations, self.live, self.dispatcher, self.store.records, self.settings)
+        return Ingester(
+            self.log, self.generations, self.live, self.dispatcher, self.followers, self.store.records, self.settings
+        )
 
     @cached_property
     def searcher(self) -> Searcher:

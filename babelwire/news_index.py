@@ -16,6 +16,8 @@ from babelwire.search.options import DEFAULT_CANDIDATES, Names, SearchOptions
 from babelwire.search.query import Query, filters_of, language_codes, names_in
 from babelwire.search.results import Comparison, Hits
 from babelwire.status import Status
+from babelwire.upkeep.backup import Backup, Restore
+from babelwire.upkeep.upgrade import Upgrade, upgrade
 from indexer.encoding.dispatch import retry_quarantined
 from indexer.feeds.options import ReadKeywords, ReadOptions
 from indexer.ingest.given import Given, Source, fields_of, items_in
@@ -118,6 +120,20 @@ class NewsIndex:
     def export(self, *, all: bool = False) -> Iterator[Article]:
         """Every visible article. With `all`, a backup: what `ingest` needs to rebuild the whole log."""
         return self.installation.log.backup() if all else self.installation.log.visible_articles()
+
+    def backup(self, file: Source, *, progress: Progress = silent) -> Backup:
+        """Writes the articles, hidden ones too, and what users wrote."""
+        return self.installation.backups.write(Path(file).expanduser(), progress)
+
+    def restore(
+        self, file: Source, *, wait: bool = True, progress: Progress = silent, on_problem: OnProblem = None
+    ) -> Restore:
+        """Adds a backup to this index, which may be new. A faulty line does not raise: it is in the report."""
+        return self.installation.backups.restore(Path(file).expanduser(), wait, progress, on_problem)
+
+    def upgrade(self, *, progress: Progress = silent) -> Upgrade:
+        """Fills in what an older release did not store, without encoding again. Resumes if interrupted."""
+        return upgrade(self.installation.generations, self.installation.followers, progress)
 
     def status(self) -> Status:
         parts = self.installation

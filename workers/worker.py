@@ -1,6 +1,8 @@
 """Starts a worker."""
 
 import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import replace
 
 from celery.signals import worker_ready
@@ -13,8 +15,13 @@ from workers.sweeper import Sweeper
 from workers.tasks import register_tasks
 
 
-def run_worker(settings: Settings, processes: int) -> None:
-    """Runs until stopped. The processes share the threads, so together they never exceed the cores."""
+def run_worker(
+    settings: Settings, processes: int, alongside: Callable[[], AbstractContextManager[object]] = nullcontext
+) -> None:
+    """Runs until stopped. The processes share the threads, so together they never exceed the cores.
+
+    `alongside` is entered in the main process once the worker is ready.
+    """
     if not settings.redis_url:
         raise ConfigurationError("a worker needs BABELWIRE_REDIS_URL and BABELWIRE_ELASTICSEARCH_URL")
     if processes > settings.threads:
@@ -29,4 +36,6 @@ def run_worker(settings: Settings, processes: int) -> None:
     worker_ready.connect(lambda sender, **_: Sweeper(settings, dispatcher, sender, processes).start(), weak=False)
     options = ["--concurrency", str(processes), "--queues", f"{live_queue(settings)},{rebuild_queue(settings)}"]
     quiet = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
-    app.worker_main(["--quiet", "worker", "--loglevel", "INFO", *options, *quiet])
+    with ExitStack() as background:
+        worker_ready.connect(lambda **_: background.enter_context(alongside()), weak=False)
+        app.worker_main(["--quiet", "worker", "--loglevel", "INFO", *options, *quiet])

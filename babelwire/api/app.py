@@ -43,7 +43,7 @@ def make_app(news: NewsIndex, host: str) -> FastAPI:
 
     @asynccontextmanager
     async def encoding(app: FastAPI) -> AsyncIterator[None]:
-        with encoder:
+        with encoder, parts.followers.in_background():
             yield
 
     routes = APIRouter(prefix="/v1", dependencies=KEYED, lifespan=encoding)

@@ -12,7 +12,6 @@ from starlette.datastructures import UploadFile
 
 from babelwire.api.metrics import Metrics, RecentStatus
 from babelwire.news_index import NewsIndex
-from indexer.encoding.background import BackgroundEncoder
 from indexer.feeds.containers import read_stream
 from indexer.feeds.items import Problem
 from indexer.feeds.options import ReadOptions
@@ -20,6 +19,7 @@ from indexer.ingest.ingester import Ingester
 from indexer.ingest.intake import admitted
 from wirecore.article import Article, storable
 from wirecore.errors import InvalidInputError, NotFoundError
+from wirecore.repeating import Repeating
 
 MAX_ITEMS = 10_000
 MAX_CHARACTERS = 100_000_000
@@ -67,7 +67,7 @@ class Accepted(BaseModel):
 def router(
     news: NewsIndex,
     ingester: Ingester,
-    encoder: BackgroundEncoder,
+    encoder: Repeating,
     status: RecentStatus,
     metrics: Metrics,
     max_backlog: int,

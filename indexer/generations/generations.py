@@ -30,6 +30,10 @@ class Generations:
             return catalog
         raise self._no_index()
 
+    def is_current(self) -> bool:
+        catalog = self.find_catalog()
+        return catalog is not None and catalog.format == FORMAT_VERSION
+
     def make_writable(self) -> None:
         """Comes before any write. Makes a new store, or gives an older one what this format adds to its layout."""
         if self._is_writable:

@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from itertools import chain
 
-from indexer.encoding.background import BackgroundEncoder
-from indexer.encoding.dispatch import Dispatcher, sweep
+from indexer.encoding.background import background_encoder
+from indexer.encoding.dispatch import Dispatcher
 from indexer.feeds.items import Found, Problem
 from indexer.feeds.options import ReadOptions
 from indexer.generations.generations import Generations
@@ -13,12 +14,14 @@ from indexer.generations.live import Live
 from indexer.ingest.intake import admitted
 from indexer.ingest.run import IngestReport, IngestRun, OnProblem
 from indexer.log.article_log import ArticleLog
+from indexer.log.followers import Followers
 from indexer.records import RecordStore
 from wirecore.article import Article
-from wirecore.errors import InvalidInputError
+from wirecore.errors import InvalidInputError, ModelError
 from wirecore.progress import Progress, silent
+from wirecore.repeating import Repeating
+from wirecore.retry import patiently
 from wirecore.settings import Settings
-from wirecore.times import now
 
 
 class Ingester:
@@ -28,11 +31,12 @@ class Ingester:
         generations: Generations,
         live: Live,
         dispatcher: Dispatcher,
+        followers: Followers,
         records: RecordStore,
         settings: Settings,
     ) -> None:
         self._log, self._generations, self._live, self._dispatcher = log, generations, live, dispatcher
-        self._records, self._settings = records, settings
+        self._followers, self._records, self._settings = followers, records, settings
 
     def ingest(
         self,
@@ -44,21 +48,25 @@ class Ingester:
         on_stored: Callable[[Sequence[str]], None] | None = None,
     ) -> IngestReport:
         """`on_stored` hears the ids that the articles got."""
-        if wait:
-            self._dispatcher.check()
         # So that a mistyped path does not create an index, or download a model.
         problems: list[Problem] = []
+        no_model = None
         for first in items:
             if isinstance(first, Article):
-                self._live.start()
+                no_model = self._start()
                 items = chain([first], items)
                 break
             problems.append(first)
-        if wait and self._dispatcher.is_local:
-            sweep(self._log, self._dispatcher, now())
         patience = self._settings.patience_seconds if patience is None else patience
         run = IngestRun(self._log, self._generations, self._dispatcher, patience, progress, on_problem, on_stored)
-        return run.run(chain(problems, items), wait)
+        report = run.accept_all(chain(problems, items), wait and not no_model)
+        if no_model and not run.only_withdraws:
+            raise no_model
+        if wait and not no_model:
+            run.finish()
+            if self._dispatcher.is_local:
+                patiently(self._followers.catch_up, patience)
+        return report
 
     def follow(
         self,
@@ -75,7 +83,8 @@ class Ingester:
         check_watchable(sources)
         self._generations.make_writable()
         total, counting = IngestReport(), threading.Lock()
-        with self.background_encoder() as encoder:
+        following = self._followers.in_background() if self._dispatcher.is_local else nullcontext()
+        with self.background_encoder() as encoder, following:
 
             def accept(found: Found) -> None:
                 report = self.ingest(admitted(found), wait=False, progress=lambda *_: encoder.wake())
@@ -87,5 +96,15 @@ class Ingester:
             Watcher(self._records, accept, options, stop).run(sources, interval)
         return total
 
-    def background_encoder(self) -> BackgroundEncoder:
-        return BackgroundEncoder(self._log, self._generations, self._dispatcher, self._settings.sweep_seconds)
+    def background_encoder(self) -> Repeating:
+        return background_encoder(self._log, self._generations, self._dispatcher, self._settings.sweep_seconds)
+
+    def _start(self) -> ModelError | None:
+        """Returns a new index's trouble with its model, which must not cost what is being read."""
+        self._generations.make_writable()
+        self._followers.register()
+        try:
+            self._live.start()
+        except ModelError as error:
+            return error
+        return None

@@ -4,23 +4,26 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from indexer.encoding.dispatch import Dispatcher
+from indexer.encoding.dispatch import Dispatcher, sweep
 from indexer.feeds.items import Problem
 from indexer.generations.generations import Generations
 from indexer.log.article_log import ArticleLog
+from indexer.log.record import Record
 from wirecore.article import Article
 from wirecore.batching import BATCH_ARTICLES, batches
-from wirecore.errors import UnavailableError
+from wirecore.errors import ModelError, UnavailableError
 from wirecore.progress import Progress, silent
 from wirecore.retry import patiently
+from wirecore.times import now
 
 OnProblem = Callable[[Problem], None] | None
 
 _KEPT_PROBLEMS = 1000
-_MAX_WAITING = 5000
+_SLOW_SOURCE_SECONDS = 10
 _ACCEPT_AT_ONCE = 4 * BATCH_ARTICLES
 
 log = logging.getLogger("babelwire")
@@ -76,22 +79,39 @@ class IngestRun:
         self._read = 0
         self._total: int | None = None
         self._queue_is_down = False
+        self._has_articles = self._brings_text = False
 
-    def run(self, items: Iterable[Article | Problem], wait: bool) -> IngestReport:
+    @property
+    def only_withdraws(self) -> bool:
+        """Then nothing is waited for, and no encoder is needed."""
+        return self._has_articles and not self._brings_text
+
+    def accept_all(self, items: Iterable[Article | Problem], wait: bool) -> IngestReport:
+        """Comes before any encoding, so that a kill late in a file is neither held up nor lost."""
+        idle_since = time.monotonic()
         for batch in batches(items, _ACCEPT_AT_ONCE):
-            for ids in batches(self._accept(batch)):
-                self._submit(ids, wait)
-                if wait:
-                    self._waiting += ids
+            is_slow_source = time.monotonic() - idle_since > _SLOW_SOURCE_SECONDS
+            self._dispatch(self._accept(batch), batch, wait)
             self._read += len(batch)
-            self._wait_until(0 if self._dispatcher.is_local else _MAX_WAITING)
+            self._progress("Reading", self._read, None)
+            # Such a source may never end, and encoding holds up nothing that it sends.
+            if is_slow_source and self._dispatcher.is_local:
+                with suppress(ModelError):
+                    self._wait_for_encoding()
+            idle_since = time.monotonic()
         self._total = self._read
-        self._wait_until(0)
-        if wait:
-            patiently(self._generations.refresh, self._patience)
         return self._report
 
-    def _accept(self, batch: Sequence[Article | Problem]) -> list[str]:
+    def finish(self) -> None:
+        """Returns once what was accepted is searchable."""
+        if not self.only_withdraws:
+            self._dispatcher.check()
+            self._wait_for_encoding()
+            if self._dispatcher.is_local:
+                patiently(partial(sweep, self._log, self._dispatcher, now()), self._patience)
+        patiently(self._generations.refresh, self._patience)
+
+    def _accept(self, batch: Sequence[Article | Problem]) -> list[Record]:
         for problem in (item for item in batch if isinstance(item, Problem)):
             self._tell(problem)
         articles = [item for item in batch if isinstance(item, Article)]
@@ -103,18 +123,31 @@ class IngestRun:
                 self._tell(Problem(f"article {id}", reason, "unapplied"))
         if self._on_stored:
             self._on_stored(accepted.ids)
-        return [record.id for record in accepted.pending]
+        return accepted.pending
 
     def _tell(self, problem: Problem) -> None:
         self._report.add_problem(problem)
         if self._on_problem:
             self._on_problem(problem)
 
-    def _submit(self, ids: Sequence[str], wait: bool) -> None:
-        if self._dispatcher.is_local:
-            if wait:
-                patiently(partial(self._dispatcher.submit, ids), self._patience)
-            return
+    def _dispatch(self, pending: Sequence[Record], batch: Sequence[Article | Problem], wait: bool) -> None:
+        articles = [item for item in batch if isinstance(item, Article)]
+        has_text = any(article.needs_text for article in articles)
+        awaited = [record.id for record in pending if record.is_visible or (has_text and record.is_indexable)]
+        self._has_articles |= bool(articles)
+        self._brings_text |= has_text or bool(awaited)
+        if wait:
+            self._waiting += awaited
+        if not self._dispatcher.is_local:
+            for ids in batches(record.id for record in pending):
+                self._queue(ids)
+        elif wait and len(awaited) < len(pending):
+            # The log hides them already. Where their vectors cannot follow now, a sweep sees to it.
+            with suppress(ModelError):
+                hidden = [record.id for record in pending if record.id not in awaited]
+                patiently(partial(self._dispatcher.submit, hidden), self._patience)
+
+    def _queue(self, ids: Sequence[str]) -> None:
         try:
             self._dispatcher.submit(ids)
         except UnavailableError as error:
@@ -122,9 +155,9 @@ class IngestRun:
                 log.warning("%s. The articles are stored, and workers will find them when it is back.", error)
             self._queue_is_down = True
 
-    def _wait_until(self, left: int) -> None:
+    def _wait_for_encoding(self) -> None:
         last_change, warned = time.monotonic(), False
-        while len(self._waiting) > left:
+        while self._waiting:
             oldest = [self._waiting.popleft() for _ in range(min(len(self._waiting), BATCH_ARTICLES))]
             records = patiently(partial(self._log.read, oldest), self._patience).values()
             self._report.quarantined += sum(record.work == "quarantined" for record in records)
@@ -135,7 +168,7 @@ class IngestRun:
                 self._show_progress()
                 continue
             if self._dispatcher.is_local:
-                self._submit(pending, wait=True)
+                patiently(partial(self._dispatcher.submit, pending), self._patience)
                 continue
             idle = time.monotonic() - last_change
             if idle > self._patience:

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, Literal
 
 from indexer.log.merge import deletion, merge, why_unapplied
-from indexer.log.record import Record, Work
+from indexer.log.record import AT_ONCE, Record, Work
 from indexer.log.replays import backup_of, is_lifted_hold
 from indexer.log.store import LogStore, LogSummary
 from wirecore.article import MAX_ID_BYTES, Article, storable
@@ -94,6 +94,8 @@ class ArticleLog:
     def mark(self, records: Sequence[Record], **changes: Any) -> None:
         """Notes the progress of work, except where a newer revision has arrived or another process has finished."""
         revisions = {record.id: record.revision for record in records}
+        if changes.get("work") == "done":
+            changes["announce_at"] = AT_ONCE
 
         def marked(id: str, current: Record | None) -> Record | None:
             is_open = current and current.revision == revisions[id] and current.work != "done"
@@ -109,6 +111,24 @@ class ArticleLog:
             return replace(current, work="quarantined", error=reason) if current and is_same else None
 
         return any(record.revision == revision for record in self._update([id], marked))
+
+    def due(self, moment: datetime, limit: int) -> list[Record]:
+        """Records that the change feed must announce."""
+        self._store.refresh()
+        return self._store.due(moment, limit)
+
+    def note_announced(self, records: Sequence[Record], moment: datetime) -> None:
+        """One that has been written since it was read stays due."""
+        self._store.write([replace(record, announce_at=_embargo_after(record, moment)) for record in records])
+
+    def watch_embargoes(self, records: Sequence[Record]) -> None:
+        """Format 1 did not note that the end of an embargo is due on the change feed."""
+        moment = now()
+
+        def watched(id: str, current: Record | None) -> Record | None:
+            return replace(current, announce_at=AT_ONCE) if current and not current.announce_at else None
+
+        self._update([each.id for each in records if not each.announce_at and _embargo_after(each, moment)], watched)
 
     def read(self, ids: Sequence[str]) -> dict[str, Record]:
         return self._store.read(ids)
@@ -156,6 +176,11 @@ class ArticleLog:
             settled += [record for record, written in results if written]
             ids = [record.id for record, written in results if not written]
         return settled
+
+
+def _embargo_after(record: Record, moment: datetime) -> datetime | None:
+    embargo = record.article.embargo_until
+    return embargo if embargo and embargo > moment else None
 
 
 def _is_other_scope(current: Record, incoming: Article) -> bool:

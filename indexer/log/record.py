@@ -1,7 +1,7 @@
 """What the article log holds for one id."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Literal, Self
 
@@ -10,6 +10,9 @@ from wirecore.article import MAX_CHARACTERS, MAX_CODES, Article
 from wirecore.times import iso, now
 
 Work = Literal["pending", "done", "quarantined"]
+
+# Past on every clock.
+AT_ONCE = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Record:
     error: str | None = None
     token: Any = None
     """The store's handle for compare-and-set. None for a record that it does not hold yet."""
+    announce_at: datetime | None = AT_ONCE
+    """When it is next due on the change feed."""
 
     @property
     def id(self) -> str:
@@ -80,6 +85,7 @@ class Record:
             "embargo_until": article.embargo_until and iso(article.embargo_until),
             "accepted": iso(self.accepted),
             "work": self.work,
+            "announce_at": self.announce_at and iso(self.announce_at),
             "attempts": self.attempts,
             "started": self.started and iso(self.started),
             "error": self.error,
@@ -99,4 +105,5 @@ class Record:
             started=stored["started"] and datetime.fromisoformat(stored["started"]),
             error=stored["error"],
             token=token,
+            announce_at=datetime.fromisoformat(stored["announce_at"]) if stored.get("announce_at") else None,
         )

@@ -25,6 +25,9 @@ class LogStore(Protocol):
     def scan(self, after: str, limit: int, work: Work | None = None, before: datetime | None = None) -> list[Record]:
         """In the order of ids. `before` compares with publication, or else acceptance."""
 
+    def due(self, moment: datetime, limit: int) -> list[Record]:
+        """Some of those whose `announce_at` is no later."""
+
     def summarize(self) -> LogSummary: ...
 
     def refresh(self) -> None: ...

@@ -32,6 +32,10 @@ class ElasticLog:
             conditions.append({"range": {"dated": {"lt": iso(before)}}})
         return self._search(query={"bool": {"filter": conditions}}, sort=["id"], size=limit)
 
+    def due(self, moment: datetime, limit: int) -> list[Record]:
+        query = {"bool": {"filter": {"range": {"announce_at": {"lte": iso(moment)}}}}}
+        return self._search(query=query, sort=["accepted"], size=limit)
+
     def summarize(self) -> LogSummary:
         visible = {"bool": {"filter": {"term": {"status": "usable"}}, "must_not": embargoed()}}
         questions = {

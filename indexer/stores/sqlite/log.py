@@ -21,6 +21,12 @@ CREATE INDEX IF NOT EXISTS log_by_status ON log (status, lang, embargo_until);
 """
 
 
+def add_to_format_1(db: apsw.Connection) -> None:
+    if not db.execute("SELECT 1 FROM pragma_table_info('log') WHERE name = 'announce_at'").get:
+        db.execute("ALTER TABLE log ADD COLUMN announce_at REAL")
+    db.execute("CREATE INDEX IF NOT EXISTS log_due ON log (announce_at, accepted) WHERE announce_at IS NOT NULL")
+
+
 class SqliteLog:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -35,6 +41,9 @@ class SqliteLog:
     def scan(self, after: str, limit: int, work: Work | None = None, before: datetime | None = None) -> list[Record]:
         where, values = all_of({"id > ?": after, "work = ?": work, "dated < ?": seconds(before)})
         return self._records(f"{where} ORDER BY id LIMIT ?", *values, limit)
+
+    def due(self, moment: datetime, limit: int) -> list[Record]:
+        return self._records("announce_at <= ? ORDER BY announce_at, accepted LIMIT ?", seconds(moment), limit)
 
     def summarize(self) -> LogSummary:
         select = self._database.select
@@ -61,7 +70,6 @@ def _swap(db: apsw.Connection, record: Record) -> bool:
     stored = record.to_dict()
     times = (datetime.fromisoformat(stored["dated"]), record.article.embargo_until, record.accepted)
     columns = (record.id, (record.token or 0) + 1, stored["status"], stored["lang"], record.work, *map(seconds, times))
-    db.execute(
-        "REPLACE INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (*columns, json.dumps(stored, ensure_ascii=False))
-    )
+    row = (*columns, json.dumps(stored, ensure_ascii=False), seconds(record.announce_at))
+    db.execute("REPLACE INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
     return True

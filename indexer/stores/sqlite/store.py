@@ -17,8 +17,8 @@ class SqliteStore(Store):
         self.vectors = SqliteVectors(self._database)
 
     def create(self) -> None:
-        with self._database.writing():
-            pass
+        with self._database.writing() as db:
+            log.add_to_format_1(db)
 
     def close(self) -> None:
         self._database.close()

@@ -1,0 +1,1 @@
+"""Keeping stored data whole: upgrades, backups and restores."""

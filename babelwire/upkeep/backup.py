@@ -1,0 +1,174 @@
+"""A backup: the article log and what users wrote, as JSON Lines between a header and a count."""
+
+import gzip
+import json
+import os
+import tempfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from indexer.feeds.items import Problem
+from indexer.generations.catalog import FORMAT_VERSION
+from indexer.generations.generations import Generations
+from indexer.ingest.ingester import Ingester
+from indexer.ingest.run import IngestReport, OnProblem
+from indexer.log.article_log import ArticleLog
+from indexer.records import USERS, RecordStore, records_under
+from wirecore.article import Article
+from wirecore.errors import ConfigurationError, InvalidInputError, first_line
+from wirecore.progress import Progress
+from wirecore.times import iso, now
+
+# Many times the largest article, with every character escaped.
+MAX_LINE_BYTES = 20_000_000
+
+_HEADER, _END = "babelwire_backup", "end_of_backup"
+_MAX_NAME_BYTES = 512
+
+
+@dataclass(frozen=True)
+class Backup:
+    file: str
+    messages: int
+    """Articles, and the notices and tombstones that keep hidden ones hidden."""
+    records: int
+    """What users wrote."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Restore:
+    articles: IngestReport
+    records: int
+    """Those that the index lacked. One that it has is left as it is."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.articles.counts() | {"records": self.records}
+
+
+class Backups:
+    """A name that ends in .gz is compressed."""
+
+    def __init__(self, log: ArticleLog, records: RecordStore, generations: Generations, ingester: Ingester) -> None:
+        self._log, self._records, self._generations, self._ingester = log, records, generations, ingester
+
+    def write(self, path: Path, progress: Progress) -> Backup:
+        """Replaces the file only once the new one is whole. Only its owner may read it."""
+        self._generations.catalog()
+        try:
+            with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
+                draft = Path(scratch) / path.name
+                draft.touch(0o600)
+                with _opened(draft, "wb") as file:
+                    messages, records = self._write_lines(file, progress)
+                with draft.open("rb+") as written:
+                    os.fsync(written.fileno())
+                draft.replace(path)
+        except OSError as error:
+            raise InvalidInputError(f"cannot write {path}: {error.strerror}") from error
+        return Backup(str(path), messages, records)
+
+    def restore(self, path: Path, wait: bool, progress: Progress, on_problem: OnProblem) -> Restore:
+        """Merges, by the rules of ingest. So it may be repeated, and it undoes no later kill or correction."""
+        restored = 0
+
+        def articles() -> Iterator[Article | Problem]:
+            nonlocal restored
+            for item in _read(path):
+                if isinstance(item, _UserRecord):
+                    self._generations.make_writable()
+                    restored += self._records.write(item.name, item.value, None)
+                else:
+                    yield item
+
+        report = self._ingester.ingest(articles(), wait, progress, on_problem)
+        return Restore(report, restored)
+
+    def _write_lines(self, file: IO[bytes], progress: Progress) -> tuple[int, int]:
+        def write(value: dict[str, Any]) -> None:
+            file.write(json.dumps(value, ensure_ascii=False).encode() + b"\n")
+
+        write({_HEADER: FORMAT_VERSION, "made": iso(now())})
+        messages = records = 0
+        for name, value in records_under(self._records, USERS):
+            write({"record": name, "value": value})
+            records += 1
+        for message in self._log.backup():
+            write(message.to_dict())
+            messages += 1
+            progress("Backing up", messages, None)
+        write({_END: messages + records})
+        return messages, records
+
+
+@dataclass(frozen=True)
+class _UserRecord:
+    name: str
+    value: dict[str, Any]
+
+
+def _opened(path: Path, mode: str) -> IO[bytes]:
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    file: IO[bytes] = opener(path, mode)
+    return file
+
+
+def _read(path: Path) -> Iterator[Article | _UserRecord | Problem]:
+    """Also reads what `export --all` wrote, which has neither header nor count."""
+    items, has_header, promised = 0, False, None
+    try:
+        for number, line in _lines(path):
+            try:
+                fields = json.loads(line)
+                if isinstance(fields, dict) and _HEADER in fields:
+                    _refuse_newer(path, fields[_HEADER])
+                    has_header = True
+                elif isinstance(fields, dict) and _END in fields:
+                    promised = fields[_END]
+                else:
+                    yield _item(fields)
+                    items += 1
+            except (ValueError, RecursionError, InvalidInputError) as error:
+                if not (has_header or items):
+                    raise InvalidInputError(f"{path} is not a backup; for a feed, run: babelwire ingest") from error
+                yield Problem(f"line {number}", first_line(error), file=str(path))
+    except (OSError, EOFError, zlib.error) as error:
+        if not items:
+            raise InvalidInputError(f"cannot read {path}: {first_line(error)}") from error
+        yield Problem("", f"it is damaged after {items:,} items: {first_line(error)}", file=str(path))
+        return
+    if not (has_header or items):
+        raise InvalidInputError(f"{path} is empty")
+    if has_header and promised != items:
+        yield Problem("", f"the backup is not whole; {items:,} of its items could be read", file=str(path))
+
+
+def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    with _opened(path, "rb") as file:
+        for number, line in enumerate(iter(partial(file.readline, MAX_LINE_BYTES), b""), 1):
+            if line.strip():
+                yield number, line
+
+
+def _item(fields: Any) -> Article | _UserRecord:
+    if not (isinstance(fields, dict) and "record" in fields):
+        # Every line of a backup has these. Without them it is a feed, which must go through intake.
+        if not (isinstance(fields, dict) and fields.keys() >= {"id", "status", "lang", "embargo_until"}):
+            raise InvalidInputError("it is not a line of a backup")
+        return Article.from_dict(fields)
+    name, value = fields["record"], fields.get("value")
+    is_users = isinstance(name, str) and name.startswith(USERS) and len(name.encode()) <= _MAX_NAME_BYTES
+    if not (is_users and isinstance(value, dict)):
+        raise InvalidInputError("it is not a record that a user wrote")
+    return _UserRecord(name, value)
+
+
+def _refuse_newer(path: Path, format: object) -> None:
+    if not isinstance(format, int) or format > FORMAT_VERSION:
+        raise ConfigurationError(f"{path} has format {str(format)[:20]}, from a newer babelwire; upgrade")

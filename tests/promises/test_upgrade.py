@@ -1,0 +1,35 @@
+"""From what ba29816 stored to today's format."""
+
+from datetime import UTC, datetime
+
+from babelwire import NewsIndex
+from indexer.generations.catalog import FORMAT_VERSION
+from tests.support.follower import Notes, followers_of
+
+
+def test_reading_leaves_the_format_and_an_upgrade_changes_no_article(released_settings, tmp_path):
+    with NewsIndex(released_settings) as news:
+        before, hits = list(news.export(all=True)), news.search("ferry fares", reranker="none")
+        assert news.backup(tmp_path / "backup").messages == len(before)
+        first, second = news.upgrade(), news.upgrade()
+        assert (first.format_before, second.format_before, second.filled) == (1, FORMAT_VERSION, ())
+        assert list(news.export(all=True)) == before and news.status().backlog == 0
+        assert news.search("ferry fares", reranker="none") == hits
+
+
+def test_a_follower_gets_its_articles_and_the_end_of_its_embargo(released_settings, monkeypatch):
+    with NewsIndex(released_settings) as news:
+        news.upgrade()
+        followers = followers_of(news.installation, notes := Notes())
+        followers.catch_up(whole=True)
+        assert {id for id, _, is_visible in notes.drain() if is_visible} == {each.id for each in news.export()}
+        for module in ("changes", "record"):
+            monkeypatch.setattr(f"indexer.log.{module}.now", lambda: datetime(2100, 1, 1, tzinfo=UTC))
+        followers.catch_up()
+        assert [(id, is_visible) for id, _, is_visible in notes.drain()] == [("embargoed", True)]
+
+
+def test_restore_reads_its_export(any_settings, released_files):
+    with NewsIndex(any_settings) as news:
+        assert news.restore(released_files / "backup.jsonl").articles.rejected == 0
+        assert news.status().articles == 15

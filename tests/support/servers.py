@@ -272,7 +272,7 @@ def _java_home(version):
     if not version.startswith("8.") and (newer := sorted(Path("/usr/lib/jvm").glob("*-2[1-9]-*"))):
         return newer[-1]
     java = _require("java", "apt-get install default-jre-headless maven, or set BABELWIRE_TEST_ELASTICSEARCH_URL")
-    return Path(os.environ.get("JAVA_HOME") or java.resolve().parents[2])
+    return Path(os.environ.get("JAVA_HOME") or java.resolve().parents[1])
 
 
 def _archive(version):

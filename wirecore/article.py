@@ -106,9 +106,11 @@ _IN_EVERY_BACKUP = {"id", "title", "body", "lang", *TIME_FIELDS, "version", "sta
 def internals_in(row: Mapping[str, Any]) -> dict[str, Any]:
     """The internal fields of a backup's line. In anyone else's row, names such as `order` mean something else."""
     internals = {name: row[name] for name in _WIRE_ONLY if name in row}
-    if not (row.keys() >= _IN_EVERY_BACKUP and isinstance(row["codes"], list)):
-        return {}
-    return internals if all(_is_as_written(name, value) for name, value in internals.items()) else {}
+    is_backup = row.keys() >= _IN_EVERY_BACKUP and isinstance(row["codes"], list)
+    if is_backup and all(_is_as_written(name, value) for name, value in internals.items()):
+        return internals
+    # Programs send these two by hand, and no feed's own field has such a value.
+    return {"part": row["part"]} if row.get("part") in ("notice", "addition") else {}
 
 
 def without_foreign_internals(row: Mapping[str, Any]) -> dict[str, Any]:

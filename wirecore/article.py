@@ -109,8 +109,9 @@ def internals_in(row: Mapping[str, Any]) -> dict[str, Any]:
     is_backup = row.keys() >= _IN_EVERY_BACKUP and isinstance(row["codes"], list)
     if is_backup and all(_is_as_written(name, value) for name, value in internals.items()):
         return internals
-    # Programs send these two by hand, and no feed's own field has such a value.
-    return {"part": row["part"]} if row.get("part") in ("notice", "addition") else {}
+    # Programs send these two by hand.
+    is_ours = row.get("part") == "addition" or (row.get("part") == "notice" and not row.get("body"))
+    return {"part": row["part"]} if is_ours else {}
 
 
 def without_foreign_internals(row: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,125 @@
+"""A text as the words that people search for. Articles and queries both go through this.
+
+The word index holds what it gives. Raise ANALYSIS_VERSION when the same text would give other tokens.
+"""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import regex
+
+from embedder.words.folding import folded, normalized, stem_of
+from embedder.words.japanese import Morpheme, morphemes
+from embedder.words.languages import Language, language
+from embedder.words.tokens import stop_words
+
+ANALYSIS_VERSION = 1
+MAX_WORD_CHARACTERS = 40
+
+_SPACELESS = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_PIECES = [
+    # A phrase does not run over the end of a sentence. After a short word, a full stop may be an abbreviation's.
+    r"(?P<gap>[。!?؟।]|\n\s*\n|(?<=\p{Ll}{5})\.(?=[\"'”’)]*\s+\P{Ll}))",
+    r"(?<=\p{L})['’]s\b",
+    r"(?P<number>\d+(?:[.,]\d+)*)",
+    r"(?P<initials>\p{LC}(?:\.\p{LC}(?!\p{LC}))+\.?)",
+    rf"(?P<word>[\p{{L}}--[{_SPACELESS}]][[\p{{L}}\p{{M}}]--[{_SPACELESS}]]*)",
+    r"(?P<word>\p{L}\p{M}*)",
+]
+_JAPANESE_RUN = r"(?P<japanese>[\p{Han}\p{Hiragana}\p{Katakana}ー]+)"
+_SPLITTERS = {
+    "spaces": regex.compile("|".join(_PIECES), regex.V1),
+    "mecab": regex.compile("|".join([_JAPANESE_RUN, *_PIECES]), regex.V1),
+}
+_THOUSANDS = regex.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_DOTTED_THOUSANDS = regex.compile(r"[1-9]\d{0,2}(\.\d{3})+(,\d+)?")
+_DECIMAL_COMMA = frozenset("de es fr it pt nl pl tr ru uk sv da nb fi cs el id vi ro hu".split())
+_IS_SPACELESS = regex.compile(rf"[{_SPACELESS}]")
+_LONGEST_AMBIGUOUS_ACRONYM = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    text: str
+    """As written, but in one width."""
+    form: str
+    """Without letter case and accents."""
+    stem: str
+    is_content: bool = True
+    """False for a Japanese particle or ending."""
+    is_name: bool = False
+    """As far as the word alone tells: a capital, or the Japanese dictionary."""
+    is_acronym: bool = False
+    """In capitals, and a common word without them, as US and WHO are."""
+    reading: str = ""
+    """Of a Japanese name, in Latin letters."""
+
+    @property
+    def is_number(self) -> bool:
+        return self.form[0].isdecimal()
+
+
+GAP = Token("", "_", "_", is_content=False)
+"""Between sentences."""
+
+
+def analyse(text: str, lang: str) -> list[Token]:
+    rules = language(lang)
+    tokens: list[Token] = []
+    for piece in _SPLITTERS[rules.splitter].finditer(normalized(text, rules)):
+        kind = piece.lastgroup
+        if kind == "japanese":
+            tokens += map(token_of, morphemes(piece[0]))
+        elif kind == "gap":
+            tokens.append(GAP)
+        elif kind:
+            token = _token(piece[0][:MAX_WORD_CHARACTERS], kind, rules)
+            tokens += [token] if token.form else []
+    return tokens
+
+
+def words_of(text: str, lang: str) -> list[Token]:
+    """For a name or a phrase, in which a full stop ends nothing."""
+    return [token for token in analyse(text, lang) if token is not GAP]
+
+
+def key_of(text: str, lang: str) -> str:
+    """What a dictionary files a word or phrase under: the same for all its forms, however it is split."""
+    return joined(token.stem for token in words_of(text, lang))
+
+
+def joined(words: Iterable[str]) -> str:
+    """With spaces only where the script has them."""
+    text = ""
+    for word in words:
+        is_tight = not text or _IS_SPACELESS.match(word) or _IS_SPACELESS.match(text[-1])
+        text += word if is_tight else f" {word}"
+    return text
+
+
+@lru_cache(200_000)
+def token_of(morpheme: Morpheme) -> Token:
+    text, stem = morpheme.text[:MAX_WORD_CHARACTERS], morpheme.stem[:MAX_WORD_CHARACTERS]
+    return Token(text, text, stem, morpheme.is_content, morpheme.is_name, reading=folded(morpheme.reading))
+
+
+@lru_cache(300_000)
+def _token(text: str, kind: str, rules: Language) -> Token:
+    if kind == "number":
+        number = _number(text, rules.code)
+        return Token(text, number, number)
+    form = folded(text.replace(".", ""))
+    is_short = 1 < len(form) <= _LONGEST_AMBIGUOUS_ACRONYM
+    is_common = form in stop_words(rules.code) or form in stop_words("en")
+    is_acronym = is_short and is_common and (text.isupper() or kind == "initials")
+    return Token(text, form, stem_of(form, rules), is_name=text[0].isupper(), is_acronym=is_acronym)
+
+
+def _number(text: str, lang: str) -> str:
+    """1,000 is 1000, and the German 3,5 is 3.5."""
+    text = "".join(str(unicodedata.decimal(each, each)) for each in text)
+    if lang not in _DECIMAL_COMMA:
+        return text.replace(",", "") if _THOUSANDS.fullmatch(text) else text.replace(",", ".")
+    return (text.replace(".", "") if _DOTTED_THOUSANDS.fullmatch(text) else text).replace(",", ".")

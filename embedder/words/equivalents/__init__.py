@@ -1,0 +1,1 @@
+"""A word's counterparts in other languages, and where they come from."""

@@ -1,6 +1,6 @@
 """Small JSON values by name: the catalog, followers' places, and what users wrote."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
 USERS = "user/"
@@ -16,6 +16,12 @@ class RecordStore(Protocol):
     def write(self, name: str, value: Any, token: Any) -> bool:
         """False, with nothing written, where someone else wrote since `token` was read."""
 
+    def read_many(self, names: Sequence[str]) -> dict[str, tuple[Any, Any]]:
+        """The value and token of each that exists."""
+
+    def write_many(self, values: Mapping[str, tuple[Any, Any]]) -> list[bool]:
+        """Each value on its own token."""
+
     def delete(self, name: str) -> None: ...
 
     def scan(self, prefix: str, after: str, limit: int) -> dict[str, Any]:
@@ -29,6 +35,19 @@ def update_record(records: RecordStore, name: str, change: Callable[[Any], Any])
         changed = change(stored)
         if changed == stored or records.write(name, changed, token):
             return changed
+
+
+def update_records(records: RecordStore, names: Sequence[str], change: Callable[[str, Any], Any]) -> None:
+    """`update_record` for many at once. `change` also gets the name."""
+    while names:
+        stored, changed = records.read_many(names), {}
+        for name in names:
+            value, token = stored.get(name, (None, None))
+            following = change(name, value)
+            if following != value:
+                changed[name] = (following, token)
+        written = records.write_many(changed) if changed else []
+        names = [name for name, is_written in zip(changed, written, strict=True) if not is_written]
 
 
 def records_under(records: RecordStore, prefix: str) -> Iterator[tuple[str, Any]]:

@@ -16,6 +16,7 @@ from indexer.generations.store import Lookup
 from indexer.log.filters import Filters
 from indexer.log.record import Record
 from indexer.log.store import LogSummary
+from indexer.records import update_records
 from indexer.stores.selection import open_store
 from tests.support.servers import drop_indices
 from wirecore.article import Article
@@ -279,3 +280,16 @@ def test_records_are_listed_by_prefix_in_order_and_deleted(store):
         store.records.delete("user/a")
     assert list(store.records.scan("user/", "", 9)) == ["user/b", "user/港"]
     assert store.records.write("user/a", {}, store.records.read("user/a")[1])
+
+
+def test_racing_updates_of_many_records_lose_nothing(store):
+    names = ["a", "b", "港"]
+    with ThreadPoolExecutor(4) as pool:
+        list(
+            pool.map(
+                lambda n: update_records(store.records, names, lambda _, old: {**(old or {}), str(n): 1}), range(8)
+            )
+        )
+    assert {name: len(value) for name, (value, _) in store.records.read_many([*names, "c"]).items()} == dict.fromkeys(
+        names, 8
+    )

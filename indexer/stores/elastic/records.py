@@ -1,5 +1,6 @@
 """Records, in the index `state`."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from indexer.stores.elastic.indices import Index, swapping, token_of
@@ -11,14 +12,20 @@ class ElasticRecords:
         self._index = index
 
     def read(self, name: str) -> tuple[Any, Any]:
-        try:
-            found = self._index.get([name])
-        except NotFoundError:
-            found = []
-        return (found[0]["_source"]["value"], token_of(found[0])) if found else (None, None)
+        return self.read_many([name]).get(name, (None, None))
 
     def write(self, name: str, value: Any, token: Any) -> bool:
-        return self._index.bulk([(swapping(name, token), {"name": name, "value": value})])[0]
+        return self.write_many({name: (value, token)})[0]
+
+    def read_many(self, names: Sequence[str]) -> dict[str, tuple[Any, Any]]:
+        try:
+            return {found["_id"]: (found["_source"]["value"], token_of(found)) for found in self._index.get(names)}
+        except NotFoundError:
+            return {}
+
+    def write_many(self, values: Mapping[str, tuple[Any, Any]]) -> list[bool]:
+        actions = [(swapping(name, token), {"name": name, "value": value}) for name, (value, token) in values.items()]
+        return self._index.bulk(actions)
 
     def delete(self, name: str) -> None:
         self._index.bulk([({"delete": {"_id": name}},)])

@@ -24,6 +24,7 @@ from indexer.ingest.ingester import Ingester
 from indexer.log.article_log import ArticleLog
 from indexer.log.followers import Followers
 from indexer.stores.selection import open_store
+from indexer.words.glossary import Glossary
 from reranker.registry import Rerankers
 from wirecore.settings import Settings
 
@@ -37,6 +38,7 @@ class Installation:
         self.encoders = encoders or Encoders(settings.engine, settings.threads)
         self.generations = Generations(store.records, store.vectors, store.create, store.description)
         self.log = ArticleLog(store.log, self.generations.make_writable)
+        self.glossary_store = Glossary(store.records, self.generations.make_writable)
         self.live = Live(self.generations, self.encoders, settings.model)
         self.rerankers = Rerankers(settings, self.encoders)
         self.trainer = Trainer(settings, self.log, self.live, self.encoders)
@@ -65,7 +67,7 @@ class Installation:
 
     @cached_property
     def backups(self) -> Backups:
-        return Backups(self.log, self.store.records, self.generations, self.ingester)
+        return Backups(self.log, self.store.records, self.generations, self.ingester, self.glossary_store)
 
     @cached_property
     def ingester(self) -> Ingester:

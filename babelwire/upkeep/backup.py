@@ -18,6 +18,8 @@ from indexer.ingest.ingester import Ingester
 from indexer.ingest.run import IngestReport, OnProblem
 from indexer.log.article_log import ArticleLog
 from indexer.records import USERS, RecordStore, records_under
+from indexer.words.glossary import ENTRIES, Glossary
+from indexer.words.glossary_entry import GlossaryEntry
 from wirecore.article import Article
 from wirecore.errors import ConfigurationError, InvalidInputError, first_line
 from wirecore.progress import Progress
@@ -46,7 +48,7 @@ class Backup:
 class Restore:
     articles: IngestReport
     records: int
-    """Those that the index lacked. One that it has is left as it is."""
+    """Those that the index lacked. One that it has is left as it is, but a glossary entry gains what it lacks."""
 
     def to_dict(self) -> dict[str, Any]:
         return self.articles.counts() | {"records": self.records}
@@ -55,12 +57,16 @@ class Restore:
 class Backups:
     """A name that ends in .gz is compressed."""
 
-    def __init__(self, log: ArticleLog, records: RecordStore, generations: Generations, ingester: Ingester) -> None:
+    def __init__(
+        self, log: ArticleLog, records: RecordStore, generations: Generations, ingester: Ingester, glossary: Glossary
+    ) -> None:
         self._log, self._records, self._generations, self._ingester = log, records, generations, ingester
+        self._glossary = glossary
 
     def write(self, path: Path, progress: Progress) -> Backup:
         """Replaces the file only once the new one is whole. Only its owner may read it."""
-        self._generations.catalog()
+        if not self._records.scan(USERS, "", 1):
+            self._generations.catalog()
         try:
             with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
                 draft = Path(scratch) / path.name
@@ -80,12 +86,20 @@ class Backups:
 
         def articles() -> Iterator[Article | Problem]:
             nonlocal restored
+            entries = []
             for item in _read(path):
-                if isinstance(item, _UserRecord):
+                if isinstance(item, GlossaryEntry):
+                    entries += [] if item.is_empty else [item]
+                elif isinstance(item, _UserRecord):
                     self._generations.make_writable()
                     restored += self._records.write(item.name, item.value, None)
                 else:
                     yield item
+            for outcome in self._glossary.restore(entries):
+                if isinstance(outcome, InvalidInputError):
+                    yield Problem("glossary", str(outcome), file=str(path))
+                else:
+                    restored += outcome
 
         report = self._ingester.ingest(articles(), wait, progress, on_problem)
         return Restore(report, restored)
@@ -119,7 +133,7 @@ def _opened(path: Path, mode: str) -> IO[bytes]:
     return file
 
 
-def _read(path: Path) -> Iterator[Article | _UserRecord | Problem]:
+def _read(path: Path) -> Iterator[Article | _UserRecord | GlossaryEntry | Problem]:
     """Also reads what `export --all` wrote, which has neither header nor count."""
     items, has_header, promised = 0, False, None
     try:
@@ -156,7 +170,7 @@ def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
                 yield number, line
 
 
-def _item(fields: Any) -> Article | _UserRecord:
+def _item(fields: Any) -> Article | _UserRecord | GlossaryEntry:
     if not (isinstance(fields, dict) and "record" in fields):
         # Every line of a backup has these. Without them it is a feed, which must go through intake.
         if not (isinstance(fields, dict) and fields.keys() >= {"id", "status", "lang", "embargo_until"}):
@@ -166,7 +180,10 @@ def _item(fields: Any) -> Article | _UserRecord:
     is_users = isinstance(name, str) and name.startswith(USERS) and len(name.encode()) <= _MAX_NAME_BYTES
     if not (is_users and isinstance(value, dict)):
         raise InvalidInputError("it is not a record that a user wrote")
-    return _UserRecord(name, value)
+    if not name.startswith(ENTRIES):
+        return _UserRecord(name, value)
+    term, equivalents, blocked = value.get("term", ""), value.get("equivalents", ()), value.get("blocked", ())
+    return GlossaryEntry.of(term, equivalents, blocked) if equivalents or blocked else GlossaryEntry(term)
 
 
 def _refuse_newer(path: Path, format: object) -> None:

@@ -15,7 +15,7 @@ UNKNOWN = "und"
 
 _SAMPLE = 600
 _SHORT_TEXT = 120
-_LANGUAGES_BY_SCRIPT = {
+LANGUAGES_BY_SCRIPT = {
     "Han": "ja zh",
     "Hangul": "ko",
     "Cyrillic": "ru uk bg sr mk be kk mn ky tg tt uz",
@@ -25,9 +25,9 @@ _LANGUAGES_BY_SCRIPT = {
     "Thai": "th",
     "Devanagari": "hi mr ne",
 }
-_NEVER_LATIN = set(" ".join(_LANGUAGES_BY_SCRIPT.values()).split()) - {"sr", "uz", "ku", "kk"}
+_NEVER_LATIN = set(" ".join(LANGUAGES_BY_SCRIPT.values()).split()) - {"sr", "uz", "ku", "kk"}
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
-_SCRIPTS = {name: regex.compile(rf"\p{{{name}}}") for name in ("Latin", *_LANGUAGES_BY_SCRIPT)}
+_SCRIPTS = {name: regex.compile(rf"\p{{{name}}}") for name in ("Latin", *LANGUAGES_BY_SCRIPT)}
 _OTHER_SCRIPT = regex.compile(
     r"[^\P{L}\p{Common}\p{Hiragana}\p{Katakana}" + "".join(pattern.pattern for pattern in _SCRIPTS.values()) + "]"
 )
@@ -84,8 +84,8 @@ def identify(text: str, tag: str | None = None) -> str:
     if script == "Han":
         return "ja" if kana * 40 >= letters else _japanese_or_chinese(sample, declared)
     if script != "Latin":
-        return declared if declared in _LANGUAGES_BY_SCRIPT[script].split() else _detect(sample, script)
-    own_script = sum(counts[name] for name, codes in _LANGUAGES_BY_SCRIPT.items() if declared in codes.split())
+        return declared if declared in LANGUAGES_BY_SCRIPT[script].split() else _detect(sample, script)
+    own_script = sum(counts[name] for name, codes in LANGUAGES_BY_SCRIPT.items() if declared in codes.split())
     if declared and own_script * 10 >= letters:
         return declared
     if not declared or declared in _NEVER_LATIN:
@@ -123,7 +123,7 @@ def _detect(sample: str, script: str) -> str:
     elif script == "other":
         candidates = scores.keys() - _NEVER_LATIN - _COMMON
     else:
-        candidates = scores.keys() & _LANGUAGES_BY_SCRIPT[script].split()
+        candidates = scores.keys() & LANGUAGES_BY_SCRIPT[script].split()
     if len(sample) < _SHORT_TEXT:
         candidates = candidates & _COMMON or candidates
         scores["en"] += _ENGLISH_HEAD_START

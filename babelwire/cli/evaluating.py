@@ -11,6 +11,7 @@ from babelwire.cli.opening import open_index
 from babelwire.cli.output import json_option, print_json, print_table, progress_bars, warn
 
 _FILE, _FOLDER = click.Path(dir_okay=False, path_type=Path), click.Path(file_okay=False, path_type=Path)
+_FIRST_PAGE = ("ndcg10", "relevant_strong", "absent", "absent_weak")
 
 
 @click.command()
@@ -41,7 +42,7 @@ def mine(as_json: bool, **options: Any) -> None:
 @click.option("--lang", multiple=True, metavar="CODE", help="Language of the results.")
 @click.option("--candidates", type=click.IntRange(1, 2000), help="How many are ranked for a query.  [default: 50]")
 @click.option("--limit", type=click.IntRange(1), help="The most queries or pairs to draw.  [default: 1000]")
-@click.option("--threshold", type=float, help="For precision and recall.  [default: cross-validated]")
+@click.option("--threshold", type=float, help="Least score of a match.  [default: 0.5; cross-validated for F1]")
 @click.option("--runs", type=_FOLDER, help="Write TREC run files here.")
 @click.option("--plots", type=_FOLDER, help="Write plots of TOP-N here.")
 @json_option
@@ -53,8 +54,10 @@ def evaluate(as_json: bool, **options: Any) -> None:
         print_json(rows)
         return
     ranks = [name for name in rows[0] if name.startswith("rank_") or name == "missed"]
-    _print_columns(rows, [name for name in rows[0] if name not in ranks])
+    _print_columns(rows, [name for name in rows[0] if name not in (*ranks, *_FIRST_PAGE)])
     if ranks:
+        click.echo("\nFirst page")
+        _print_columns(rows, ["reranker", "languages", *_FIRST_PAGE])
         click.echo("\nRanks")
         _print_columns(rows, ["reranker", "languages", *ranks])
 

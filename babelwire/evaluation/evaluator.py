@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from babelwire.evaluation.metrics import Answer, Figures, graded_figures, ranking_figures
+from babelwire.evaluation.metrics import Answer, Figures, first_page_figures, graded_figures, ranking_figures
 from babelwire.evaluation.questions import Question, pair_questions, story_questions, trec_questions
 from babelwire.evaluation.trec import write_runs
 from babelwire.pairs.loading import encode_pairs, load_pairs, sampled
@@ -44,7 +44,7 @@ class Evaluation:
     rows: list[Figures]
     """One for each reranker and language pair. The pair "all" comes first."""
     runs: dict[str, Sequence[Answer]] = field(default_factory=dict)
-    """Empty for graded pairs, which are scored and not ranked."""
+    """Without absent queries. Empty for graded pairs, which are scored and not ranked."""
 
 
 class Evaluator:
@@ -66,7 +66,7 @@ class Evaluator:
             questions = trec_questions(self._searcher, options.queries, options.qrels, languages, candidates)
         else:
             questions = story_questions(self._searcher, self._log.visible_articles(), languages, candidates)
-        return _ranked(sampled(list(questions), options.limit), options, progress)
+        return _ranked(list(questions), options, progress)
 
     def _graded(
         self,
@@ -111,23 +111,32 @@ def save(evaluation: Evaluation, settings: Settings, runs: Path | None, plots: P
 
 
 def _ranked(questions: Sequence[Question], options: EvaluationOptions, progress: Progress) -> Evaluation:
-    if not questions:
+    answerable = sampled([question for question in questions if question.relevant], options.limit)
+    absent = sampled([question for question in questions if not question.relevant], options.limit)
+    if not answerable:
         raise InvalidInputError(
             "no query has a known answer; ingest articles that share a story, or give --pairs, or --queries and --qrels"
         )
-    runs: dict[str, Sequence[Answer]] = {}
-    for reranker in options.rerankers:
-        answers: list[Answer] = []
-        runs[reranker] = answers
-        for question in questions:
-            answers.append(question.answer(reranker))
-            progress(reranker, len(answers), len(questions))
-    rows = [
-        {"reranker": reranker, "languages": languages} | ranking_figures([run[at] for at in chosen], options.threshold)
-        for languages, chosen in _groups([question.languages for question in questions])
-        for reranker, run in runs.items()
-    ]
-    return Evaluation(rows, runs)
+    asked = [*answerable, *absent]
+    runs = {reranker: list(_answers(asked, reranker, progress)) for reranker in options.rerankers}
+    rows = []
+    for languages, _ in _groups([question.languages for question in answerable]):
+        chosen = [at for at, question in enumerate(asked) if languages in ("all", question.languages)]
+        for reranker, run in runs.items():
+            figures = _figures([run[at] for at in chosen], options.threshold)
+            rows.append({"reranker": reranker, "languages": languages} | figures)
+    return Evaluation(rows, {reranker: run[: len(answerable)] for reranker, run in runs.items()})
+
+
+def _answers(questions: Sequence[Question], reranker: str, progress: Progress) -> Iterator[Answer]:
+    for number, question in enumerate(questions, 1):
+        yield question.answer(reranker)
+        progress(reranker, number, len(questions))
+
+
+def _figures(answers: Sequence[Answer], threshold: float | None) -> Figures:
+    answerable = [answer for answer in answers if answer.relevant]
+    return ranking_figures(answerable, threshold) | first_page_figures(answers, threshold)
 
 
 def _groups(labels: Sequence[str]) -> Iterator[tuple[str, list[int]]]:

@@ -1,7 +1,8 @@
 """Figures from rankings and from graded scores."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from math import log2
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ Ranking = Sequence[tuple[str, float]]
 """Ids with their scores, best first."""
 Figures = dict[str, Any]
 
+FIRST_PAGE = 10
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -20,7 +23,19 @@ class Answer:
 
     query: str
     relevant: frozenset[str]
+    """Empty for an absent query: one that no article answers."""
     ranking: Ranking
+    grades: Mapping[str, int] = field(default_factory=dict)
+    """Of the relevant articles, where they are graded."""
+
+    def gain(self, id: str) -> int:
+        return self.grades.get(id, 1) if id in self.relevant else 0
+
+    @property
+    def ndcg10(self) -> float:
+        """Equal scores stay in the order that the user sees. Not defined for an absent query."""
+        ideal = sorted(map(self.gain, self.relevant), reverse=True)
+        return _discounted([self.gain(id) for id, _ in self.ranking]) / _discounted(ideal)
 
     @property
     def rank(self) -> int | None:
@@ -29,6 +44,14 @@ class Answer:
         if best is None:
             return None
         return 1 + sum(score >= best for id, score in self.ranking if id not in self.relevant)
+
+
+def _discounted(gains: Sequence[int]) -> float:
+    return sum(gain / log2(rank + 1) for rank, gain in enumerate(gains[:FIRST_PAGE], 1))
+
+
+def _mean(values: Sequence[float]) -> float | None:
+    return sum(values) / len(values) if values else None
 
 
 def top_share(answers: Sequence[Answer], top: int) -> float:
@@ -45,6 +68,21 @@ def ranking_figures(answers: Sequence[Answer], threshold: float | None = None) -
         figures[f"rank_{name}"] = None if value is None else float(value)
     judged = [[(score, id in answer.relevant) for id, score in answer.ranking] for answer in answers]
     return figures | decision_figures(judged, sum(len(answer.relevant) for answer in answers), threshold)
+
+
+def first_page_figures(answers: Sequence[Answer], threshold: float | None = None) -> Figures:
+    """How good the first ten hits are, and whether their scores can be believed. A mean of nothing is None."""
+    least = LEAST_MATCH if threshold is None else threshold
+    absent = [answer for answer in answers if not answer.relevant]
+    relevant_scores = [
+        score for answer in answers for id, score in answer.ranking[:FIRST_PAGE] if id in answer.relevant
+    ]
+    return {
+        "ndcg10": _mean([answer.ndcg10 for answer in answers if answer.relevant]),
+        "relevant_strong": _mean([score >= least for score in relevant_scores]),
+        "absent": len(absent),
+        "absent_weak": _mean([all(score < least for _, score in answer.ranking) for answer in absent]),
+    }
 
 
 def graded_figures(scores: Sequence[float], grades: Sequence[float], threshold: float | None = None) -> Figures:

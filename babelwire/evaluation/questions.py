@@ -1,8 +1,8 @@
 """Queries with known answers: from shared stories, from TREC files, or from pairs."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -30,9 +30,10 @@ class Question:
     relevant: frozenset[str]
     ask: Callable[[str], Ranking]
     """Called with a reranker's name."""
+    grades: Mapping[str, int] = field(default_factory=dict)
 
     def answer(self, reranker: str) -> Answer:
-        return Answer(self.id, self.relevant, self.ask(reranker))
+        return Answer(self.id, self.relevant, self.ask(reranker), self.grades)
 
 
 def story_questions(
@@ -55,11 +56,12 @@ def story_questions(
 def trec_questions(
     searcher: Searcher, queries: Path, qrels: Path, languages: Sequence[str], candidates: int
 ) -> Iterator[Question]:
-    relevant = read_qrels(qrels)
+    """Absent queries too: those for which the qrels name no relevant article."""
+    judged = read_qrels(qrels)
     for id, text in read_queries(queries).items():
-        if relevant.get(id):
-            ask = partial(_ranking, partial(searcher.search, text), languages, candidates)
-            yield Question(id, f"{identify(text)}-{'+'.join(languages) or 'any'}", frozenset(relevant[id]), ask)
+        grades = judged.get(id, {})
+        ask = partial(_ranking, partial(searcher.search, text), languages, candidates)
+        yield Question(id, f"{identify(text)}-{'+'.join(languages) or 'any'}", frozenset(grades), ask, grades)
 
 
 def pair_questions(

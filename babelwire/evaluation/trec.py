@@ -22,16 +22,16 @@ def read_queries(path: Path) -> dict[str, str]:
     return queries
 
 
-def read_qrels(path: Path) -> dict[str, set[str]]:
-    """Each query's relevant articles: those with a grade above zero."""
-    relevant = defaultdict(set)
+def read_qrels(path: Path) -> dict[str, dict[str, int]]:
+    """Each query's relevant articles, with their grades: those above zero."""
+    grades: dict[str, dict[str, int]] = defaultdict(dict)
     for number, line in _lines(path):
         cells = line.split()
         if len(cells) != 4 or not re.fullmatch(r"-?\d{1,9}", cells[3]):
             raise InvalidInputError(f"{path}, line {number}: expected QUERY 0 ARTICLE GRADE")
         if int(cells[3]) > 0:
-            relevant[unquote(cells[0])].add(unquote(cells[2]))
-    return relevant
+            grades[unquote(cells[0])][unquote(cells[2])] = int(cells[3])
+    return grades
 
 
 def write_runs(runs: dict[str, Sequence[Answer]], folder: Path) -> None:
@@ -42,10 +42,10 @@ def write_runs(runs: dict[str, Sequence[Answer]], folder: Path) -> None:
             for answer in answers:
                 for rank, (id, score) in enumerate(answer.ranking, 1):
                     print(_token(answer.query), "Q0", _token(id), rank, score, reranker, file=file)
-    judged = (
-        f"{_token(each.query)} 0 {_token(id)} 1\n" for each in next(iter(runs.values())) for id in sorted(each.relevant)
-    )
-    (folder / "qrels.txt").write_text("".join(judged), encoding="utf-8")
+    with (folder / "qrels.txt").open("w", encoding="utf-8") as file:
+        for answer in next(iter(runs.values())):
+            for id in sorted(answer.relevant):
+                print(_token(answer.query), 0, _token(id), answer.gain(id), file=file)
 
 
 def _token(id: str) -> str:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from babelwire import InvalidInputError, NewsIndex
-from babelwire.evaluation.metrics import Answer, decision_figures, graded_figures, ranking_figures
+from babelwire.evaluation.metrics import Answer, decision_figures, first_page_figures, graded_figures, ranking_figures
 from babelwire.evaluation.trec import write_runs
 from reranker import registry
 from tests.support.command import babelwire, lines
@@ -35,6 +35,32 @@ def test_figures_agree_with_trec_eval_on_the_written_run(tmp_path_factory, seed)
     assert (ours["mrr"], ours["top5"] / 7) == pytest.approx((theirs[ir_measures.RR], theirs[ir_measures.Success @ 5]))
 
 
+@given(st.integers(0, 10**6))
+def test_graded_ndcg_agrees_with_trec_eval_on_the_written_run(tmp_path_factory, seed):
+    rng, folder = random.Random(seed), tmp_path_factory.mktemp("run")
+    pool, answers = [f"story {number}%" for number in range(30)], []
+    for number in range(7):
+        grades = {id: rng.randint(1, 4) for id in rng.sample(pool, rng.randint(1, 15))}
+        ranking = [(id, -at) for at, id in enumerate(rng.sample(pool, rng.randint(1, 15)))]
+        answers.append(Answer(f"q {number}", frozenset(grades), ranking, grades))
+    write_runs({"ours": answers}, folder)
+    assert first_page_figures(answers)["ndcg10"] == pytest.approx(their_ndcg(folder / "qrels.txt", folder / "ours.run"))
+
+
+def their_ndcg(qrels, run):
+    measure = ir_measures.nDCG @ 10
+    return measure.calc_aggregate(ir_measures.read_trec_qrels(str(qrels)), ir_measures.read_trec_run(str(run)))
+
+
+@pytest.mark.parametrize(("threshold", "strong", "weak"), [(None, 2 / 3, 2 / 4), (0.7, 1 / 3, 3 / 4), (0, 1, 1 / 4)])
+def test_a_score_at_the_threshold_is_strong_and_only_ten_hits_count(threshold, strong, weak):
+    filler = [(f"other {number}", 0.2) for number in range(7)]
+    found = Answer("found", frozenset("abcd"), [("a", 0.9), ("b", 0.5), ("c", 0.4), *filler, ("d", 0.1)])
+    rankings = [[], [("a", 0.49)], [("a", 0.5), ("b", 0.1)], [("a", 0.8)]]
+    figures = first_page_figures([found, *(Answer("absent", frozenset(), each) for each in rankings)], threshold)
+    assert (figures["relevant_strong"], figures["absent"], figures["absent_weak"]) == (strong, 4, weak)
+
+
 def test_a_tie_counts_against_the_partner():
     assert Answer("q", frozenset("a"), [("a", 1.0), ("b", 1.0), ("c", 0.5)]).rank == 2
 
@@ -60,7 +86,7 @@ def test_rerankers_stand_side_by_side_with_runs_and_plots(settings, tmp_path):
     ]
     assert len((tmp_path / "smd.run").read_text().splitlines()) == 12 * 6
     assert (tmp_path / "top-n-by-reranker.png").read_bytes().startswith(b"\x89PNG")
-    assert "median" in babelwire(settings, "evaluate").stdout
+    assert {"median", "ndcg10", "absent_weak"} <= set(babelwire(settings, "evaluate").stdout.split())
 
 
 def test_trec_queries_search_the_index(settings, tmp_path):
@@ -72,6 +98,32 @@ def test_trec_queries_search_the_index(settings, tmp_path):
         assert (row["queries"], row["top1"], row["missed"], row["mrr"]) == (2, 1, 1, 0.5)
         with pytest.raises(InvalidInputError, match="share a story"):
             news.evaluate()
+
+
+def test_absent_queries_and_grades_add_figures_and_change_no_other(any_settings, tmp_path):
+    queries, qrels = tmp_path / "queries", tmp_path / "graded"
+    queries.write_text("1\tharbour strike\n")
+    qrels.write_text("1 0 strike 1\n1 0 quake 3\n2 0 strike 0\n")
+    with NewsIndex(any_settings) as news:
+        news.ingest(STORIES)
+        (before,) = news.evaluate("none", queries=queries, qrels=qrels)
+        queries.write_text("1\tharbour strike\n2\tpiano recital\n3\tピアノの演奏会\n", encoding="utf-8")
+        (after,) = news.evaluate("none", queries=queries, qrels=qrels, runs=tmp_path)
+        (strict,) = news.evaluate("none", queries=queries, qrels=qrels, threshold=2, limit=1)
+        (lax,) = news.evaluate("none", queries=queries, qrels=qrels, threshold=-2)
+    assert (before["absent"], before["absent_weak"]) == (0, None)
+    assert after == before | {"absent": 2, "absent_weak": after["absent_weak"]}
+    assert (tmp_path / "qrels.txt").read_text() == "1 0 quake 3\n1 0 strike 1\n"
+    assert after["ndcg10"] == pytest.approx(their_ndcg(tmp_path / "qrels.txt", tmp_path / "none.run"))
+    assert (strict["queries"], strict["absent"], strict["absent_weak"], strict["relevant_strong"]) == (1, 1, 1, 0)
+    assert (lax["absent_weak"], lax["relevant_strong"]) == (0, 1)
+
+
+def test_qrels_for_other_queries_are_refused(settings, tmp_path):
+    (tmp_path / "queries").write_text("q1\tharbour strike\n")
+    (tmp_path / "qrels").write_text("1 0 strike 1\n")
+    with NewsIndex(settings) as news, pytest.raises(InvalidInputError, match="no query has a known answer"):
+        news.evaluate(queries=tmp_path / "queries", qrels=tmp_path / "qrels")
 
 
 def test_pairs_are_ranked_or_correlated_without_an_index(settings, tmp_path):

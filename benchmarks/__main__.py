@@ -11,6 +11,7 @@ GROUPS = {
         "bilstm",
         "ranking",
         "ranking --unseen usual blend",
+        "short_queries",
         "stories",
         "mining",
         "passages",

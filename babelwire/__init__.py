@@ -19,6 +19,7 @@ from wirecore.errors import (  # noqa: E402
 )
 
 if TYPE_CHECKING:
+    from babelwire.glossary.editor import GlossaryImport
     from babelwire.news_index import NewsIndex
     from babelwire.reindex.switching import Switch
     from babelwire.search.results import Comparison, Hit, Hits
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from babelwire.upkeep.backup import Backup, Restore
     from babelwire.upkeep.upgrade import Upgrade
     from indexer.ingest.run import IngestReport
+    from indexer.words.glossary_entry import GlossaryEntry
     from reranker.explanation import Match
     from wirecore.article import Article
     from wirecore.settings import Settings
@@ -37,6 +39,8 @@ __all__ = [
     "Comparison",
     "ConfigurationError",
     "ConflictError",
+    "GlossaryEntry",
+    "GlossaryImport",
     "Hit",
     "Hits",
     "IngestReport",
@@ -54,7 +58,7 @@ __all__ = [
     "WorseModelError",
 ]
 
-_HOMES = ("babelwire.search.results", "babelwire.news_index")
+_HOMES = ("babelwire.search.results", "babelwire.news_index", "babelwire.glossary.editor")
 
 
 def __getattr__(name: str) -> Any:

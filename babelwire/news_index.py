@@ -9,6 +9,7 @@ from threading import Event
 from typing import Any, Self, Unpack
 
 from babelwire.evaluation.evaluator import EvaluationOptions, save
+from babelwire.glossary.editor import GlossaryEditor
 from babelwire.installation import Installation
 from babelwire.pairs import mining
 from babelwire.reindex.switching import Switch
@@ -38,6 +39,7 @@ class NewsIndex:
     def __init__(self, settings: Settings) -> None:
         self.installation = Installation(settings)
         self.train = self.installation.trainer
+        self.glossary = GlossaryEditor(self.installation.glossary_store)
 
     @classmethod
     def open(cls, home: Source | None = None, *, model: str | None = None) -> Self:

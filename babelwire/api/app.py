@@ -8,7 +8,7 @@ from fastapi import APIRouter, FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
-from babelwire.api import articles, operations, searches
+from babelwire.api import articles, glossary, operations, searches
 from babelwire.api.metrics import Metrics, RecentStatus
 from babelwire.news_index import NewsIndex
 from reranker.warming import warm_rerankers
@@ -50,6 +50,7 @@ def make_app(news: NewsIndex, host: str) -> FastAPI:
     routes.include_router(searches.router(news, parts.generations, metrics))
     routes.include_router(articles.router(news, parts.ingester, encoder, status, metrics, parts.settings.max_backlog))
     routes.include_router(operations.router(news, parts.generations, parts.settings))
+    routes.include_router(glossary.router(news.glossary))
     app.include_router(routes)
     app.add_api_route("/", lambda: FileResponse(_PAGE / "index.html"), include_in_schema=False)
     app.mount("/page", StaticFiles(directory=_PAGE))

@@ -6,8 +6,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from babelwire.search.options import Option, declared
 
-_Names = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
-_TYPES: dict[str, Any] = {"names": _Names, "text": str, "flag": bool, "whole": int, "number": float}
+Names = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+_TYPES: dict[str, Any] = {"names": Names, "text": str, "flag": bool, "whole": int, "number": float}
 _EMPTY = {"names": [], "flag": False}
 
 

@@ -8,7 +8,18 @@ import sys
 import click
 
 from babelwire.clashes import CORE_PACKAGES, refuse_clashes
-from babelwire.cli import articles, demo, evaluating, ingesting, operating, searching, services, training, upkeep
+from babelwire.cli import (
+    articles,
+    demo,
+    evaluating,
+    glossary,
+    ingesting,
+    operating,
+    searching,
+    services,
+    training,
+    upkeep,
+)
 from babelwire.cli.output import WarningHandler, warn
 from wirecore.errors import BabelwireError
 
@@ -19,7 +30,7 @@ def cli() -> None:
     """Cross-lingual news search. Settings come from BABELWIRE_* environment variables."""
 
 
-for module in (articles, demo, evaluating, ingesting, operating, searching, services, training, upkeep):
+for module in (articles, demo, evaluating, glossary, ingesting, operating, searching, services, training, upkeep):
     for command in module.COMMANDS:
         cli.add_command(command)
 

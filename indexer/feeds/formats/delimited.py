@@ -12,7 +12,7 @@ from indexer.feeds.options import ReadOptions
 from wirecore.errors import InvalidInputError
 
 _MAX_ROW_CHARACTERS = 2_000_000
-_SEPARATORS = ",\t;|"
+SEPARATORS = ",\t;|"
 
 csv.field_size_limit(max(csv.field_size_limit(), _MAX_ROW_CHARACTERS))
 
@@ -20,7 +20,7 @@ csv.field_size_limit(max(csv.field_size_limit(), _MAX_ROW_CHARACTERS))
 def separator_of(head: str, is_named_as_table: bool, options: ReadOptions) -> str | None:
     """None where the text is not a table."""
     lines = [line[:5000] for line in head.split("\n") if line.strip()][:HEADER_REACH]
-    rows = {separator: [_cells(line, separator) for line in lines] for separator in _SEPARATORS}
+    rows = {separator: [_cells(line, separator) for line in lines] for separator in SEPARATORS}
     strengths = {separator: max(header_strength(row, options) for row in rows[separator]) for separator in rows}
     best = max(rows, key=lambda separator: (strengths[separator], len(rows[separator][0])))
     if is_named_as_table or strengths[best] > 1:
@@ -33,14 +33,14 @@ def separator_of(head: str, is_named_as_table: bool, options: ReadOptions) -> st
 
 
 def read_delimited(text: TextIO, separator: str, options: ReadOptions) -> Found:
-    return read_rows(_rows(text, separator), options)
+    return read_rows(delimited_rows(text, separator), options)
 
 
 def _cells(line: str, separator: str) -> list[str]:
     return next(csv.reader([line.replace("\r", "")], delimiter=separator, skipinitialspace=True))
 
 
-def _rows(text: TextIO, separator: str) -> Iterator[Row | Problem]:
+def delimited_rows(text: TextIO, separator: str) -> Iterator[Row | Problem]:
     """A stray quotation mark costs one line at most: the lines that it swallowed are read again."""
     again: deque[str] = deque()
     taken: list[str] = []

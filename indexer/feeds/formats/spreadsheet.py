@@ -23,9 +23,8 @@ def read_spreadsheet(file: IO[bytes], options: ReadOptions) -> Found:
     unread: list[Problem] = []
     has_table = False
     try:
-        book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-        for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-            found = read_rows(_rows(sheet), options)
+        for rows in visible_sheets(file):
+            found = read_rows(rows, options)
             first = next(found, None)
             if isinstance(first, Problem) and "--map" in first.reason:
                 unread.append(first)
@@ -36,6 +35,11 @@ def read_spreadsheet(file: IO[bytes], options: ReadOptions) -> Found:
     except (LookupError, ValueError, TypeError, SyntaxError) as error:
         raise InvalidInputError(f"not a readable xlsx file: {first_line(error)}") from error
     yield from (Problem(each.position, each.reason, "skipped" if has_table else "rejected") for each in unread)
+
+
+def visible_sheets(file: IO[bytes]) -> Iterator[Iterator[Row]]:
+    book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+    return (_rows(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible")
 
 
 def _rows(sheet: Any) -> Iterator[Row]:

@@ -22,7 +22,7 @@ def header_strength(cells: Iterable[Any], options: ReadOptions) -> int:
 
 
 def read_rows(rows: Iterator[Row | Problem], options: ReadOptions) -> Found:
-    rows = (row for row in rows if isinstance(row, Problem) or any(map(_is_filled, row[1])))
+    rows = (row for row in rows if isinstance(row, Problem) or any(map(is_filled, row[1])))
     top = list(islice(rows, HEADER_REACH))
     if not (readable := {at: row for at, row in enumerate(top) if not isinstance(row, Problem)}):
         yield from (row for row in top if isinstance(row, Problem))
@@ -35,7 +35,7 @@ def read_rows(rows: Iterator[Row | Problem], options: ReadOptions) -> Found:
     for row in chain(top[start + 1 :], rows):
         if isinstance(row, Problem):
             yield row
-        elif any(map(_is_filled, row[1][len(header) :])):
+        elif any(map(is_filled, row[1][len(header) :])):
             yield Problem(
                 row[0],
                 f"it has {len(row[1])} cells under a header of {len(header)}; quote text that holds the separator",
@@ -44,7 +44,7 @@ def read_rows(rows: Iterator[Row | Problem], options: ReadOptions) -> Found:
             yield mapped_item(dict(zip(header, chain(row[1], [None] * len(header)), strict=False)), row[0], options)
 
 
-def _is_filled(cell: Any) -> bool:
+def is_filled(cell: Any) -> bool:
     return cell is not None and bool(str(cell).strip())
 
 

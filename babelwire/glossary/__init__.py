@@ -1,0 +1,1 @@
+"""The glossary as users edit it: singly, or from a table."""

@@ -58,6 +58,8 @@ def test_two_latin_words_are_one_in_japanese(store):
     names.take([record("Rain fell on Santa Monica.", "en"), record("サンタモニカで雨が降った。", "ja")])
     assert sure(names, "santa monica", "en") == {"サンタモニカ"}
     assert sure(names, "サンタモニカ", "ja") == {"Santa Monica"}
+    names.take_texts([("An American Jet landed.", "en")])
+    assert "American Jet" not in sure(names, "アメリカン", "ja")
 
 
 def test_within_a_script_only_transliterations_agree(names):
@@ -132,3 +134,5 @@ def test_the_name_in_a_long_query_is_not_crowded_out(names):
     words = ["quiz", "ropes", "glove", "duet", "stamp", "disco", "auction", "posting", "rust", "Zelensky"]
     found = names.counterparts(words, "en", ["ja"])
     assert found["Zelensky"][0].text == "ゼレンスキー"
+    sentence = [*map(str, range(200)), *words, "petrosyan"]
+    assert set(names.counterparts(sentence, "en", ["ja"])) == {"Zelensky", "petrosyan"}

@@ -9,13 +9,14 @@ import regex
 from embedder.words.equivalents.pronunciation import MAX_NAME_CHARACTERS, script_of
 from embedder.words.folding import normalized
 from embedder.words.languages import Language, language
-from embedder.words.rarity import rarity
+from embedder.words.rarity import MAX_RARITY, rarity
 
 COMMON = 3.8
 """A word less rare than this is in the dictionaries, and sounds like many a name."""
 SHORTEST_NAME = 3
 MAX_NAMES_OF_A_QUERY = 6
 
+_RUNS_OF_A_FEW_WORDS = 15
 _WORDS = regex.compile(
     r"[ァ-ヺ][ァ-ヺー]*|(?:O['’])?[\p{Latin}\p{Cyrillic}]+|[\p{Arabic}&&\p{L}][[\p{Arabic}&&\p{L}]\p{M}]*", regex.V1
 )
@@ -54,6 +55,8 @@ def likeliest_names(texts: Sequence[str], lang: str) -> dict[str, str]:
     """The few of a query's words and pairs of words that are most like names, each as one would be filed."""
     names = {text: _as_one_name(text) for text in texts if len(text) <= MAX_NAME_CHARACTERS}
     possible = [text for text, name in names.items() if _may_be_name(name, lang)]
+    if len(texts) > _RUNS_OF_A_FEW_WORDS:
+        possible = [text for text in possible if _stands_out(names[text], lang)]
 
     def unlikeliness(text: str) -> tuple[bool, bool, float]:
         return names[text][0].islower(), " " in names[text], -rarity_of(names[text], lang)
@@ -78,6 +81,12 @@ def _may_be_name(text: str, lang: str) -> bool:
     """Whatever its letter case."""
     is_long_enough = len(text.rpartition(" ")[2]) >= SHORTEST_NAME
     return is_long_enough and script_of(text) is not None and rarity_of(text, lang) >= COMMON
+
+
+def _stands_out(name: str, lang: str) -> bool:
+    """In a sentence, a name has its capitals, or else is one unknown word."""
+    words = name.split(" ")
+    return not any(word.islower() for word in words) or (len(words) == 1 and rarity_of(name, lang) == MAX_RARITY)
 
 
 def bare_forms(name: str, lang: str) -> Iterator[str]:

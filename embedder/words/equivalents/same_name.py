@@ -48,9 +48,11 @@ def forms_of(name: str, lang: str) -> list[Form]:
 def strength(asked: Form, filed: Form) -> float:
     """From 0 to 1."""
     scripts = {script_of(asked.said), script_of(filed.said)}
-    is_two_words = " " in asked.said or " " in filed.said
-    if is_two_words and scripts != {"Latin", "Katakana"}:
-        return 0.0
+    if " " in asked.said or " " in filed.said:
+        first_words = (form.said.partition(" ")[0] for form in (asked, filed))
+        # Where the first word alone has all the consonants, the second was only taken to be silent.
+        if scripts != {"Latin", "Katakana"} or odds_of_one_name(*first_words):
+            return 0.0
     as_said = _across_scripts(asked, filed) if len(scripts) == 2 else _within_a_script(asked, filed)
     return as_said * _BARE_FORM ** (asked.is_bare + filed.is_bare)
 

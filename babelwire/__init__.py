@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from babelwire.news_index import NewsIndex
     from babelwire.reindex.switching import Switch
     from babelwire.search.results import Comparison, Hit, Hits
+    from babelwire.search.shown_words import WordMatch
     from babelwire.status import Status
     from babelwire.upkeep.backup import Backup, Restore
     from babelwire.upkeep.upgrade import Upgrade
@@ -55,6 +56,7 @@ __all__ = [
     "Switch",
     "UnavailableError",
     "Upgrade",
+    "WordMatch",
     "WorseModelError",
 ]
 

@@ -10,12 +10,18 @@ from babelwire.evaluation.evaluator import Evaluator
 from babelwire.pairs.mining import Miner
 from babelwire.reindex.gate import Gate
 from babelwire.reindex.switching import Reindexer
+from babelwire.search.by_meaning import ByMeaning
+from babelwire.search.by_words import ByWords
+from babelwire.search.candidates import Candidates
 from babelwire.search.documents import Documents
+from babelwire.search.reading import Reader
 from babelwire.search.reranking import Reranking
 from babelwire.search.searcher import Searcher
 from babelwire.training.trainer import Trainer
 from babelwire.upkeep.backup import Backups
 from embedder.encoder import Encoders
+from embedder.words.equivalents.source import Source
+from embedder.words.wording import DICTIONARY, GLOSSARY, PUBLIC_DICTIONARY, SOUND, Equivalents
 from indexer.encoding.dispatch import Dispatcher, LocalDispatcher
 from indexer.encoding.sync import Synchronizer
 from indexer.generations.generations import Generations
@@ -25,6 +31,8 @@ from indexer.log.article_log import ArticleLog
 from indexer.log.followers import Followers
 from indexer.stores.selection import open_store
 from indexer.words.glossary import Glossary
+from indexer.words.index import WordIndex
+from indexer.words.names import ArchiveNames
 from reranker.registry import Rerankers
 from wirecore.settings import Settings
 
@@ -37,7 +45,8 @@ class Installation:
         self.store = store = open_store(settings)
         self.encoders = encoders or Encoders(settings.engine, settings.threads)
         self.generations = Generations(store.records, store.vectors, store.create, store.description)
-        self.log = ArticleLog(store.log, self.generations.make_writable)
+        self.words, self.names = WordIndex(store.words), ArchiveNames(store.records)
+        self.log = ArticleLog(store.log, self.generations.make_writable, self.words.take_accepted)
         self.glossary_store = Glossary(store.records, self.generations.make_writable)
         self.live = Live(self.generations, self.encoders, settings.model)
         self.rerankers = Rerankers(settings, self.encoders)
@@ -63,7 +72,16 @@ class Installation:
 
     @cached_property
     def followers(self) -> Followers:
-        return Followers(self.log, self.store.records, self.generations.is_current, [])
+        return Followers(self.log, self.store.records, self.generations.is_current, [self.words, self.names])
+
+    @cached_property
+    def equivalents(self) -> Equivalents:
+        sources: dict[str, Source] = {GLOSSARY: self.glossary_store, DICTIONARY: PUBLIC_DICTIONARY, SOUND: self.names}
+        return Equivalents(sources, self.glossary_store.blocked)
+
+    @cached_property
+    def reader(self) -> Reader:
+        return Reader(self.words, self.equivalents, self.followers, self.generations)
 
     @cached_property
     def backups(self) -> Backups:
@@ -72,13 +90,22 @@ class Installation:
     @cached_property
     def ingester(self) -> Ingester:
         return Ingester(
-            self.log, self.generations, self.live, self.dispatcher, self.followers, self.store.records, self.settings
+            self.log,
+            self.generations,
+            self.live,
+            self.dispatcher,
+            self.words,
+            self.followers,
+            self.store.records,
+            self.settings,
         )
 
     @cached_property
     def searcher(self) -> Searcher:
         documents = Documents(self.log, self.store.vectors, self.encoders)
-        return Searcher(self.live, documents, self.store.vectors, self.log, self.reranking)
+        by_meaning = ByMeaning(self.reader, Candidates(self.store.vectors, self.words), self.log, self.reranking)
+        by_words = ByWords(self.reader, self.words, self.log, self.live, self.store.vectors, self.reranking)
+        return Searcher(self.live, documents, by_meaning, by_words, self.reranking)
 
     @cached_property
     def reindexer(self) -> Reindexer:

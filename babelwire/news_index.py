@@ -86,8 +86,8 @@ class NewsIndex:
         options = ReadOptions.from_keywords(**reading)
         return self.installation.ingester.follow(names, options, interval, stop or Event(), on_report)
 
-    def search(self, text: str, **options: Unpack[SearchOptions]) -> Hits:
-        """`text` is a query, a headline or a whole article. `lang` selects the language of the results."""
+    def search(self, text: str | None = None, **options: Unpack[SearchOptions]) -> Hits:
+        """`text` is a few words, a headline or a whole article. With neither it nor `match`, the newest articles."""
         return self.installation.searcher.search(text, Query.from_options(**options))
 
     def similar(self, id: str, **options: Unpack[SearchOptions]) -> Hits:

@@ -17,6 +17,8 @@ from wirecore.times import now
 
 REAL = 2000
 
+_MADE_UP = "made-up-"
+
 
 def real_documents(news: NewsIndex) -> list[tuple[Row, Document]]:
     articles = list(map(without_labels, rows("alt-en-ja", split="test")))
@@ -41,14 +43,18 @@ def documents(real: list[tuple[Row, Document]], start: int, stop: int) -> Iterat
         )
         made = Document(document.text, unit(sum(each.vector for each in mixed)).astype(np.float16), to_int8(sentences))
         made.terms = document.terms
-        yield row | {"id": f"made-up-{number}"}, made
+        yield row | {"id": f"{_MADE_UP}{number}"}, made
 
 
 def fill(news: NewsIndex, articles: Iterator[tuple[Row, Document]]) -> None:
-    news.installation.live.start()
-    store, generation = news.installation.store, news.installation.live.generation().name
+    parts = news.installation
+    parts.live.start()
+    parts.followers.register()
+    store, generation = parts.store, parts.live.generation().name
     for batch in batches(articles, 250):
-        entries = [(Record((Article(**row),), 1, now(), work="done"), document) for row, document in batch]
-        store.log.write([record for record, _ in entries])
-        store.vectors.write(generation, entries)
+        records = [Record((Article(**row),), 1, now(), work="done", announce_at=None) for row, _ in batch]
+        store.log.write(records)
+        store.vectors.write(generation, [(record, each) for record, (_, each) in zip(records, batch, strict=True)])
+        parts.words.take(records)
+        parts.names.take([record for record in records if not record.id.startswith(_MADE_UP)])
     store.vectors.refresh(generation)

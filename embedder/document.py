@@ -14,16 +14,24 @@ from embedder.engines.base import Role
 from embedder.text.cleaning import for_encoding
 from embedder.text.preparation import Prepared
 from embedder.vectors import Floats, to_int8, unit
+from embedder.words.analysis import analyse, words_of
+from embedder.words.phrases import Analysed
+from embedder.words.positions import Positions
 from embedder.words.terms import TERM, Terms, terms_of
+from embedder.words.wording import Wording
 
 # Elasticsearch allows 10,000 nested objects a document.
 _MAX_PASSAGES = 2000
+_SENTENCES_BY_WORD = 10
 # Language, whether there is a headline, and the numbers of dimensions, sentences and terms.
 _HEADER = struct.Struct("<7s?III")
 
 
 class Document:
     """Has at least one sentence. Vectors have unit length."""
+
+    wording: Wording | None = None
+    """Of a query in a search: its words, with the equivalents that the index knows."""
 
     def __init__(
         self, text: Prepared, compact_vector: NDArray[np.float16], compact_sentences: NDArray[np.int8]
@@ -50,6 +58,11 @@ class Document:
     def sentences(self) -> tuple[str, ...]:
         return self.text.sentences
 
+    @property
+    def start(self) -> str:
+        """As much as is looked for by its words."""
+        return "\n\n".join(self.sentences[:_SENTENCES_BY_WORD])
+
     @cached_property
     def sentence_bytes(self) -> NDArray[np.uint32]:
         return np.array([len(sentence.encode()) for sentence in self.sentences], "<u4")
@@ -57,6 +70,14 @@ class Document:
     @cached_property
     def terms(self) -> Terms:
         return terms_of(self.text)
+
+    @cached_property
+    def positions(self) -> Positions:
+        """A search takes these from the word index instead."""
+        title, body = self.sentences[: self.text.has_title], self.sentences[self.text.has_title :]
+        return Positions.of(
+            Analysed(self.lang, words_of("".join(title), self.lang), analyse("\n\n".join(body), self.lang))
+        )
 
     @cached_property
     def vector(self) -> Floats:

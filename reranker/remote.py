@@ -28,7 +28,7 @@ _BYTES_A_REQUEST = 16_000_000
 
 
 class RemoteRerankers:
-    """Sends stored vectors, so the service encodes nothing and reads no store."""
+    """Sends stored vectors and the query's equivalents, so the service encodes nothing and reads no store."""
 
     def __init__(self, settings: Settings, encoders: Encoders) -> None:
         self._url = settings.reranker_url.rstrip("/")
@@ -54,16 +54,19 @@ class RemoteRerankers:
     def _ask(self, what: str, name: str, model: ModelRef, query: Document, candidates: Sequence[Document]) -> list[Any]:
         return [answer for some in _portions(candidates) for answer in self._post(what, name, model, query, some)]
 
-    def _post(self, what: str, name: str, model: ModelRef, query: Document, candidates: list[bytes]) -> list[Any]:
+    def _post(self, what: str, name: str, model: ModelRef, query: Document, candidates: list[Document]) -> list[Any]:
         if time.monotonic() < self._paused_until.get(name, 0):
             raise self._failure("it was too slow a moment ago")
-        request = {
+        request: dict[str, Any] = {
             "reranker": name,
             "model": asdict(model),
             "statistics": self._statistics(model) if name == "blend" else "",
             "query": _text(query.to_bytes()),
-            "candidates": list(map(_text, candidates)),
+            "candidates": [_text(each.to_bytes()) for each in candidates],
         }
+        if name == "blend" and what == "score" and query.wording:
+            request["wording"] = asdict(query.wording)
+            request["positions"] = [_text(each.positions.to_bytes()) for each in candidates]
         try:
             reply = self._client.post(f"{self._url}/v1/vectors/{what}", json=request)
             answer = reply.json()
@@ -83,12 +86,12 @@ class RemoteRerankers:
         return UnavailableError(f"the reranker at {without_credentials(self._url)} is unavailable ({reason})")
 
 
-def _portions(candidates: Sequence[Document]) -> Iterator[list[bytes]]:
-    portion: list[bytes] = []
+def _portions(candidates: Sequence[Document]) -> Iterator[list[Document]]:
+    portion: list[Document] = []
     size = 0
     for candidate in candidates:
-        portion.append(candidate.to_bytes())
-        size += len(portion[-1])
+        portion.append(candidate)
+        size += len(candidate.to_bytes())
         if size >= _BYTES_A_REQUEST:
             yield portion
             portion, size = [], 0

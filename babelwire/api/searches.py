@@ -10,7 +10,8 @@ from babelwire.api.metrics import Metrics
 from babelwire.api.parameters import model_of
 from babelwire.news_index import NewsIndex
 from babelwire.search.options import SearchOptions
-from babelwire.search.results import Comparison, Hits
+from babelwire.search.results import BY_WORDS, Comparison, Hits
+from babelwire.search.shown_words import WordMatch
 from indexer.generations.generations import Generations
 from reranker.explanation import Match
 from reranker.registry import checked_name
@@ -20,7 +21,7 @@ _Options = model_of(SearchOptions)
 
 
 class Search(_Options):  # type: ignore[misc, valid-type]
-    q: str = Field(description="A query, a headline or a whole article")
+    q: str | None = Field(None, description="A few words, a headline or a whole article")
 
 
 class Similar(_Options):  # type: ignore[misc, valid-type]
@@ -45,6 +46,7 @@ class Hit(BaseModel):
     codes: list[str]
     story: str | None
     matches: list[Match] = []
+    words: list[WordMatch] = []
     others: list["Hit"] = []
 
 
@@ -54,20 +56,30 @@ class Page(BaseModel):
     degraded: bool = Field(description="The hits are in kNN order, because the reranker asked for gave no answer")
     warnings: list[str]
     next: str | None
+    words: dict[str, list[str]] = Field(description="For the query's words, what else was looked for")
+    cut: bool = Field(description="The search reached its limit, so hits may be missing")
 
 
 def router(news: NewsIndex, generations: Generations, metrics: Metrics) -> APIRouter:
     routes = APIRouter()
 
-    def page(find: Callable[..., Hits], subject: str, options: BaseModel) -> Page:
+    def page(find: Callable[..., Hits], subject: str | None, options: BaseModel) -> Page:
         keywords = options.model_dump(exclude={"q", "id"})
         hits = find(subject, **keywords)
-        is_degraded = hits.reranker != checked_name(keywords["reranker"])
+        is_degraded = hits.reranker not in (checked_name(keywords["reranker"]), BY_WORDS)
         metrics.count_search(hits, is_degraded)
         shown = [Hit(**hit.to_dict()) for hit in hits]
-        return Page(hits=shown, reranker=hits.reranker, degraded=is_degraded, warnings=[*hits.warnings], next=hits.next)
+        return Page(
+            hits=shown,
+            reranker=hits.reranker,
+            degraded=is_degraded,
+            warnings=[*hits.warnings],
+            next=hits.next,
+            words=hits.words,
+            cut=hits.is_cut,
+        )
 
-    def search_even_if_empty(text: str, **options: Any) -> Hits:
+    def search_even_if_empty(text: str | None, **options: Any) -> Hits:
         try:
             return news.search(text, **options)
         except NotFoundError:

@@ -6,8 +6,8 @@ from importlib.resources import as_file, files
 
 import click
 
+from babelwire.cli.hits import print_hits
 from babelwire.cli.output import json_option, print_json, progress_bars
-from babelwire.cli.searching import print_hits
 
 _SEARCHES = [
     ("中央銀行が利上げ", "en"),

@@ -2,28 +2,33 @@
 
 import os
 import sys
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from babelwire.cli.flags import flag, flags
+from babelwire.cli.hits import match_rows, print_hits
 from babelwire.cli.opening import open_index
-from babelwire.cli.output import json_option, print_json, print_table, warn
+from babelwire.cli.output import json_option, print_json, print_table
 from babelwire.search.options import RERANKER, SearchOptions
 from wirecore.errors import InvalidInputError, NotFoundError
 
 if TYPE_CHECKING:
-    from babelwire import Article, Hit, Hits, Match, NewsIndex
+    from babelwire import Article, NewsIndex
 
 
 @click.command()
-@click.argument("text", nargs=-1, required=True)
+@click.argument("text", nargs=-1)
 @flags(SearchOptions)
 @json_option
 def search(text: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Find articles in any language. TEXT is a query, a headline, or - to read an article from stdin."""
-    print_hits(open_index().search(sys.stdin.read() if text == ("-",) else " ".join(text), **options), as_json)
+    """Find articles in any language.
+
+    TEXT is a name, a few words, a headline, or - to read an article from stdin.
+    With neither TEXT nor --match, it lists the newest articles.
+    """
+    typed = sys.stdin.read() if text == ("-",) else " ".join(text)
+    print_hits(open_index().search(typed if text else None, **options), as_json)
 
 
 @click.command()
@@ -50,32 +55,7 @@ def compare(a: str, b: str, reranker: str | None, explain: bool, as_json: bool) 
         return
     click.echo(f"{comparison.score:.3f} ({comparison.reranker})")
     if explain:
-        print_table(("", ""), _match_rows(comparison.matches))
-
-
-def print_hits(hits: "Hits", as_json: bool = False) -> None:
-    if as_json:
-        print_json(hit.to_dict() | {"reranker": hits.reranker} for hit in hits)
-        return
-    if not hits:
-        warn("No hits.")
-        return
-    rows: list[tuple[str, ...]] = []
-    for hit in hits:
-        rows.append(_hit_row(hit, ""))
-        rows += [("", "", "", *row) for row in _match_rows(hit.matches)]
-        rows += [_hit_row(other, "  + ") for other in hit.others]
-    print_table(("score", "lang", "published", "id", "title"), rows)
-
-
-def _hit_row(hit: "Hit", indent: str) -> tuple[str, ...]:
-    day = f"{hit.article.published:%Y-%m-%d}" if hit.article.published else ""
-    return f"{hit.score:.3f}", hit.lang, day, hit.id, indent + (hit.title or hit.lead[:80])
-
-
-def _match_rows(matches: "tuple[Match, ...]") -> Iterator[tuple[str, str]]:
-    for match in matches:
-        yield f"  {match.weight:.0%}", f"  {match.query_sentence}\n= {match.sentence}"
+        print_table(("", ""), match_rows(comparison.matches))
 
 
 def _side(news: "NewsIndex", given: str) -> "str | Article | dict[str, str]":

@@ -12,7 +12,8 @@ from indexer.log.record import Record
 @dataclass(eq=False)
 class Found:
     record: Record
-    document: Document
+    document: Document | None
+    """None in a search without text, unless it groups stories."""
     score: float
     is_current: bool
     """False where a correction has overtaken the document, whose sentences must then not be shown."""

@@ -4,7 +4,7 @@ from embedder.document import Document, encode_documents
 from embedder.encoder import Encoders
 from embedder.engines.base import Role
 from embedder.model_files import ModelRef
-from embedder.text.preparation import prepare_article
+from embedder.text.preparation import news_sample, prepare_article
 from indexer.generations.catalog import Generation
 from indexer.generations.store import VectorStore
 from indexer.log.article_log import ArticleLog
@@ -22,6 +22,12 @@ class Documents:
         if entry and entry.document and entry.revision == record.revision:
             return entry.document
         return self.encoded(generation.model, record.article, "document", generation.preparation)
+
+    def asked(self, generation: Generation, text: str) -> Document:
+        # Preparation takes <7203.T> out, and that may be all that was typed.
+        is_only_codes = not news_sample("", text)
+        query = Article("", body=text.replace("<", " ").replace(">", " ") if is_only_codes else text)
+        return self.encoded(generation.model, query, "query", generation.preparation)
 
     def encoded(self, model: ModelRef, article: Article, role: Role, preparation: int | None = None) -> Document:
         """`preparation` is that of the generation whose documents it will meet, or else the current one."""

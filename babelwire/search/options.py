@@ -11,6 +11,9 @@ from typing import Annotated, Literal, TypedDict, get_type_hints
 MAX_TOP = 1000
 MAX_CANDIDATES = 2000
 DEFAULT_CANDIDATES = 50
+RELEVANT = 0.5
+"""From this score on, a hit of the blend or of a `match` is relevant."""
+FELL_BACK = "so the scores are those of kNN"
 
 Names = str | Iterable[str] | None
 Moment = str | date | None
@@ -41,7 +44,14 @@ class FilterOptions(TypedDict, total=False):
     code: Annotated[Names, Option("names", "Only with this instrument code.", "RIC")]
 
 
-class SearchOptions(FilterOptions, total=False):
+class MatchOptions(FilterOptions, total=False):
+    """Which articles may be found, also by their words."""
+
+    match: Annotated[str | None, Option("text", 'Words to require: (ferry OR tram) "fare rise" -bus', "EXPRESSION")]
+    literal: Annotated[bool, Option("flag", "Look for words only as typed, without their equivalents.")]
+
+
+class SearchOptions(MatchOptions, total=False):
     """The keywords of `search` and `similar`. docs/search.md describes them."""
 
     top: Annotated[int, Option("whole", "How many hits.", default=10, bounds=(1, MAX_TOP))]
@@ -49,10 +59,10 @@ class SearchOptions(FilterOptions, total=False):
     min_score: Annotated[float | None, Option("number", "Leave out hits that score lower.")]
     sort: Annotated[str | None, Option("text", "The order of the hits.", default="score", choices=("score", "newest"))]
     collapse: Annotated[bool, Option("flag", "One hit a story, with its other versions under it.")]
-    explain: Annotated[bool, Option("flag", "Show the sentences that match.")]
+    explain: Annotated[bool, Option("flag", "Show the sentences and words that match.")]
     candidates: Annotated[
         int | None,
-        Option("whole", f"How deep kNN looks at first: {DEFAULT_CANDIDATES} by default.", bounds=(1, MAX_CANDIDATES)),
+        Option("whole", f"How deep to look at first: {DEFAULT_CANDIDATES} by default.", bounds=(1, MAX_CANDIDATES)),
     ]
     offset: Annotated[int, Option("whole", "Hits to skip.", default=0, bounds=(0, MAX_CANDIDATES))]
     cursor: Annotated[str | None, Option("text", "The `next` of the page before.", is_on_command_line=False)]

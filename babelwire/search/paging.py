@@ -17,11 +17,9 @@ class Page:
 
 
 def page_of(found: Iterable[Found], query: Query, order: bytes) -> Page:
-    """`order` marks the generation and the reranker. In the order of scores, it takes no more than it needs."""
+    """`order` marks the generation and the reranker. `found` is in order, and no more is taken than is needed."""
     key = _by_date if query.newest_first else _by_score
     started = query.cursor.started if query.cursor else time.time()
-    if query.newest_first:
-        found = sorted(found, key=lambda each: (key(each), each.record.id))
     if cursor := query.cursor:
         found = (each for each in found if _is_still_to_come(each, key(each), cursor, order))
     taken = list(islice(found, query.offset + query.top))
@@ -30,6 +28,10 @@ def page_of(found: Iterable[Found], query: Query, order: bytes) -> Page:
         return Page(shown, None)
     marks = {mark_of(id) for each in taken for id in each.ids}.union(cursor.shown if cursor else ())
     return Page(shown, Cursor(order, started, key(shown[-1]), frozenset(marks)).to_text())
+
+
+def newest_first(found: Iterable[Found]) -> list[Found]:
+    return sorted(found, key=lambda each: (_by_date(each), each.record.id))
 
 
 def _is_still_to_come(found: Found, key: SortKey, cursor: Cursor, order: bytes) -> bool:
@@ -45,6 +47,6 @@ def _by_score(found: Found) -> SortKey:
 
 
 def _by_date(found: Found) -> SortKey:
-    """Undated articles come last."""
+    """Undated articles come last, by their arrival."""
     published = found.record.article.published
-    return (0, -published.timestamp()) if published else (1, -found.score)
+    return (0, -published.timestamp()) if published else (1, -found.record.accepted.timestamp())

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self, Unpack
 
 from babelwire.search.cursor import Cursor
+from babelwire.search.match_syntax import Node, parse_match
 from babelwire.search.options import DEFAULT_CANDIDATES, FilterOptions, Names, Option, SearchOptions, declared
 from embedder.text.language import language_code
 from indexer.log.filters import Filters
@@ -15,9 +16,6 @@ from wirecore.errors import InvalidInputError
 from wirecore.settings import comma_separated
 from wirecore.times import parse_end_time, parse_time
 
-# What is sorted by date must first be relevant.
-NEWEST_MIN_SCORE = 0.3
-
 _MAX_FILTER_VALUES = 200
 _OPTIONS = declared(SearchOptions)
 
@@ -25,6 +23,8 @@ _OPTIONS = declared(SearchOptions)
 @dataclass(frozen=True)
 class Query:
     filters: Filters
+    match: Node | None
+    literal: bool
     top: int
     reranker: str
     explain: bool
@@ -34,34 +34,32 @@ class Query:
     collapse: bool
     offset: int
     cursor: Cursor | None
-    may_fall_back: bool
+    may_fall_back: bool = True
     """Whether the kNN order will do where the reranker gives no answer."""
+
+    @property
+    def reach(self) -> int:
+        """How many hits there are up to the end of this page."""
+        return (len(self.cursor.shown) if self.cursor else 0) + self.offset + self.top
 
     @classmethod
     def from_options(cls, **options: Unpack[SearchOptions]) -> Self:
         if unknown := options.keys() - _OPTIONS.keys():
             raise TypeError(f"unknown search option {min(unknown)!r}")
         given = {name: _checked(name, option, options.get(name)) for name, option in _OPTIONS.items()}
-        reranker, newest_first, min_score = (
-            checked_name(given["reranker"]),
-            given["sort"] == "newest",
-            given["min_score"],
-        )
-        if min_score is None and newest_first and reranker == "blend":
-            min_score = NEWEST_MIN_SCORE
         return cls(
             filters=_filters(given),
+            match=parse_match(storable(given["match"])) if given["match"] else None,
+            literal=bool(given["literal"]),
             top=given["top"],
-            reranker=reranker,
+            reranker=checked_name(given["reranker"]),
             explain=bool(given["explain"]),
             candidates=given["candidates"] or DEFAULT_CANDIDATES,
-            min_score=min_score,
-            newest_first=newest_first,
+            min_score=given["min_score"],
+            newest_first=given["sort"] == "newest",
             collapse=bool(given["collapse"]),
             offset=given["offset"],
             cursor=Cursor.from_text(given["cursor"]) if given["cursor"] else None,
-            # A minimum is on one reranker's scale.
-            may_fall_back=min_score is None,
         )
 
 

@@ -22,7 +22,7 @@ _LEAST_TAIL = 2
 class Candidate:
     id: str
     revision: int
-    document: Document
+    document: Document | None
     score: float
 
 
@@ -54,6 +54,10 @@ class Ranking:
         self.unscored = 0
         """How many candidates the reranker had no answer for."""
         self.last_unscored: Document | None = None
+        self.has_more = False
+        """After the last round so far."""
+        self.is_cut = False
+        """It has looked as deep as it may, and there may be more."""
 
     @property
     def has_no_answer(self) -> bool:
@@ -65,7 +69,9 @@ class Ranking:
             pools = self._fetch(depth)
             waiting = sorted([*waiting, *self._new_candidates(pools)], key=lambda each: (-each.score, each.id))
             tails = [self._tail_scores(pool) for pool in pools if pool.has_more]
-            if not self._may_hold_more(tails) or depth == MAX_CANDIDATES:
+            self.has_more = self._may_hold_more(tails)
+            if not self.has_more or depth == MAX_CANDIDATES:
+                self.is_cut = self.has_more
                 yield Round(waiting, [])
                 return
             # What the last candidates of a pool score is the best guess at what lies below them.

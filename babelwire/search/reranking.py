@@ -6,6 +6,7 @@ from typing import cast
 
 import numpy as np
 
+from babelwire.search.options import FELL_BACK
 from babelwire.search.results import Comparison
 from embedder.document import Document
 from embedder.model_files import ModelRef
@@ -71,6 +72,6 @@ class Reranking:
 
 def falling_back(cause: str) -> str:
     """Logs the warning, and returns it."""
-    warning = f"{cause}, so the scores are those of kNN"
+    warning = f"{cause}, {FELL_BACK}"
     log.warning("%s", warning)
     return warning

@@ -4,8 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from babelwire.search.shown_words import WordMatch
 from reranker.explanation import Match
 from wirecore.article import Article
+
+BY_WORDS = "words"
+"""Stands for the reranker in a search without text."""
 
 _LEAD_CHARACTERS = 240
 
@@ -18,6 +22,8 @@ class Hit:
     """Filled in where an explanation was asked for."""
     others: tuple["Hit", ...] = ()
     """With `collapse`: the story's other versions and languages."""
+    words: tuple[WordMatch, ...] = ()
+    """With an explanation: the query's words that it has."""
 
     @property
     def id(self) -> str:
@@ -40,7 +46,8 @@ class Hit:
         article = self.article.to_dict()
         shown = {"id": self.id, "score": self.score, "lang": self.lang, "title": self.title, "lead": self.lead}
         shown |= {name: article[name] for name in ("published", "source", "url", "codes", "story")}
-        details = {"matches": list(map(asdict, self.matches)), "others": [other.to_dict() for other in self.others]}
+        details = {"matches": list(map(asdict, self.matches)), "words": list(map(asdict, self.words))}
+        details["others"] = [other.to_dict() for other in self.others]
         return shown | {name: values for name, values in details.items() if values}
 
 
@@ -54,6 +61,8 @@ class Hits(list[Hit]):
         warnings: Iterable[str] = (),
         next: str | None = None,
         seconds: Mapping[str, float] | None = None,
+        words: Mapping[str, list[str]] | None = None,
+        is_cut: bool = False,
     ) -> None:
         super().__init__(hits)
         self.reranker = reranker
@@ -63,6 +72,10 @@ class Hits(list[Hit]):
         """The cursor of the following page, unless this one is known to be the last."""
         self.seconds = dict(seconds or {})
         """By stage."""
+        self.words = dict(words or {})
+        """For the query's words and phrases, what else was looked for."""
+        self.is_cut = is_cut
+        """The search reached its limit, so articles that belong in the list may be missing from it."""
 
 
 @dataclass(frozen=True)

@@ -90,11 +90,16 @@ def key_of(text: str, lang: str) -> str:
     return joined(token.stem for token in words_of(text, lang))
 
 
+def is_spaceless(word: str) -> bool:
+    """Whether it starts in a script that has no spaces between its words."""
+    return bool(_IS_SPACELESS.match(word))
+
+
 def joined(words: Iterable[str]) -> str:
     """With spaces only where the script has them."""
     text = ""
     for word in words:
-        is_tight = not text or _IS_SPACELESS.match(word) or _IS_SPACELESS.match(text[-1])
+        is_tight = not text or is_spaceless(word) or is_spaceless(text[-1])
         text += word if is_tight else f" {word}"
     return text
 

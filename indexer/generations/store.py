@@ -21,12 +21,11 @@ class Entry:
 
 @dataclass(frozen=True)
 class Lookup:
-    """The `count` articles nearest to `vector` or, without one, best matching `terms`."""
+    """The `count` articles nearest to `vector`."""
 
     filters: Filters
     count: int
-    vector: Floats | None = None
-    terms: tuple[str, ...] = ()
+    vector: Floats
 
 
 class VectorStore(Protocol):

@@ -16,6 +16,7 @@ from indexer.ingest.run import IngestReport, IngestRun, OnProblem
 from indexer.log.article_log import ArticleLog
 from indexer.log.followers import Followers
 from indexer.records import RecordStore
+from indexer.words.index import WordIndex
 from wirecore.article import Article
 from wirecore.errors import InvalidInputError, ModelError
 from wirecore.progress import Progress, silent
@@ -31,12 +32,13 @@ class Ingester:
         generations: Generations,
         live: Live,
         dispatcher: Dispatcher,
+        words: WordIndex,
         followers: Followers,
         records: RecordStore,
         settings: Settings,
     ) -> None:
         self._log, self._generations, self._live, self._dispatcher = log, generations, live, dispatcher
-        self._followers, self._records, self._settings = followers, records, settings
+        self._words, self._followers, self._records, self._settings = words, followers, records, settings
 
     def ingest(
         self,
@@ -60,12 +62,13 @@ class Ingester:
         patience = self._settings.patience_seconds if patience is None else patience
         run = IngestRun(self._log, self._generations, self._dispatcher, patience, progress, on_problem, on_stored)
         report = run.accept_all(chain(problems, items), wait and not no_model)
+        patiently(self._words.refresh, patience)
         if no_model and not run.only_withdraws:
             raise no_model
         if wait and not no_model:
             run.finish()
-            if self._dispatcher.is_local:
-                patiently(self._followers.catch_up, patience)
+        if self._dispatcher.is_local and (wait or not run.only_withdraws):
+            patiently(self._followers.catch_up, patience)
         return report
 
     def follow(

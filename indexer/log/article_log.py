@@ -35,8 +35,15 @@ class Acceptance:
 
 
 class ArticleLog:
-    def __init__(self, store: LogStore, make_writable: Callable[[], None] = lambda: None) -> None:
-        self._store, self._make_writable = store, make_writable
+    """`make_writable` is called before a write, and `on_accepted` after one that may have changed articles."""
+
+    def __init__(
+        self,
+        store: LogStore,
+        make_writable: Callable[[], None] = lambda: None,
+        on_accepted: Callable[[Sequence[Record]], None] = lambda _: None,
+    ) -> None:
+        self._store, self._make_writable, self._on_accepted = store, make_writable, on_accepted
 
     def accept(self, articles: Sequence[Article]) -> Acceptance:
         """Stores the articles durably."""
@@ -69,6 +76,7 @@ class ArticleLog:
             return current
 
         pending = [record for record in self._update(list(positions), merged) if record.work == "pending"]
+        self._on_accepted(pending)
         moved = [position for some in displaced.values() for position in some]
         notices = [notice for article in articles for notice in _notices(article)]
         if moved or notices:
@@ -88,7 +96,7 @@ class ArticleLog:
             deleted[id] = following is not None
             return following
 
-        self._update(list(dict.fromkeys(ids)), tombstone)
+        self._on_accepted(self._update(list(dict.fromkeys(ids)), tombstone))
         return [id for id, done in deleted.items() if done]
 
     def mark(self, records: Sequence[Record], **changes: Any) -> None:

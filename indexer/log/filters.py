@@ -23,7 +23,7 @@ class Filters:
             self.admits_language(article.lang or "und")
             and self.admits_time(article.published)
             and (not self.sources or article.source in self.sources)
-            and (not self.codes or not set(self.codes).isdisjoint(article.codes))
+            and (not self.codes or not set(map(str.lower, self.codes)).isdisjoint(map(str.lower, article.codes)))
             and article.id != self.excluded_id
         )
 

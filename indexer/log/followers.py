@@ -53,8 +53,11 @@ class Followers:
 
     def lacking_older_articles(self) -> list[str]:
         """The followers that `catch_up(whole=True)` has work for, by name."""
-        places = {follower.name: self._places.read(follower.name) for follower in self._followers}
-        return [name for name, place in places.items() if not place or place.after is not None]
+        return [follower.name for follower in self._followers if not self.has_older_articles(follower.name)]
+
+    def has_older_articles(self, name: str) -> bool:
+        place = self._places.read(name)
+        return place is not None and place.after is None
 
     def catch_up(self, whole: bool = False, progress: Progress = silent) -> None:
         """Returns once they have had every change so far and, with `whole`, the older articles."""

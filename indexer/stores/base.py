@@ -5,6 +5,7 @@ from typing import Protocol
 from indexer.generations.store import VectorStore
 from indexer.log.store import LogStore
 from indexer.records import RecordStore
+from indexer.words.store import WordStore
 
 
 class Store(Protocol):
@@ -16,6 +17,7 @@ class Store(Protocol):
 
     description: str
     log: LogStore
+    words: WordStore
     vectors: VectorStore
     records: RecordStore
 

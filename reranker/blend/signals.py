@@ -7,8 +7,10 @@ import numpy as np
 from embedder.document import Document
 from embedder.text.preparation import Prepared
 from embedder.vectors import Floats
+from embedder.words.wording import DICTIONARY, PUBLIC_DICTIONARY, Equivalents, Wording
 from reranker.blend.calibration import Calibration
 from reranker.blend.texts import Texts
+from reranker.blend.wording_signals import WORDING_CIRCUMSTANCES, wording_signals
 
 Signals = dict[str, Floats]
 
@@ -16,7 +18,7 @@ MAX_QUERY_SENTENCES = 100
 CIRCUMSTANCES = frozenset(
     "query_hubness candidate_hubness query_words query_numbers candidate_words same_language same_script"
     " query_size candidate_size query_is_one_sentence".split()
-)
+).union(WORDING_CIRCUMSTANCES)
 """These say how to weigh the other signals, which are evidence of a match."""
 
 _MAX_QUERY_TERMS = 48
@@ -43,11 +45,19 @@ def query_texts(query: Document, calibration: Calibration) -> Texts:
 def measure(query: Document, candidates: Sequence[Document], calibration: Calibration) -> Signals:
     """By name, a value for each candidate."""
     asked, parts = query_texts(query, calibration), []
+    wording = query.wording or _by_dictionary(query, candidates)
     for group in _groups(candidates):
         found = Texts(group, calibration)
         signals = _meaning(asked, found, calibration) | _words(asked, found) | _circumstances(asked, found)
+        signals |= wording_signals(wording, group)
         parts.append({name: np.broadcast_to(values, len(group)) for name, values in signals.items()})
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _by_dictionary(query: Document, candidates: Sequence[Document]) -> Wording:
+    """For a query that comes from no search, and so has met neither an archive nor a glossary."""
+    languages = sorted({each.lang for each in candidates})
+    return Equivalents({DICTIONARY: PUBLIC_DICTIONARY}).wording(query.start, query.lang, languages)
 
 
 def _groups(documents: Sequence[Document]) -> Iterator[Sequence[Document]]:

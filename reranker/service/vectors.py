@@ -13,6 +13,8 @@ from safetensors import SafetensorError
 
 from embedder.document import Document
 from embedder.model_files import ModelRef
+from embedder.words.positions import Positions
+from embedder.words.wording import Wording
 from reranker.explanation import Match
 from reranker.registry import Rerankers
 from wirecore.errors import InvalidInputError, first_line
@@ -35,6 +37,8 @@ class ScoreRequest(BaseModel):
     statistics: str = ""
     query: str
     candidates: list[str] = Field(min_length=1, max_length=_MAX_CANDIDATES)
+    wording: Wording | None = None
+    positions: list[str] = []
 
 
 def router(rerankers: Rerankers) -> APIRouter:
@@ -62,6 +66,10 @@ def _applied(
         documents = [Document.from_bytes(base64.b64decode(text)) for text in (request.query, *request.candidates)]
         if sum(int(document.sentence_bytes.sum()) for document in documents) > _MAX_TEXT_BYTES:
             raise ValueError(f"they hold more than {_MAX_TEXT_BYTES:,} bytes of text")
+        if request.wording:
+            documents[0].wording = request.wording
+            for candidate, positions in zip(documents[1:], request.positions, strict=True):
+                candidate.positions = Positions.from_bytes(base64.b64decode(positions))
         model, statistics = ModelRef(**request.model.model_dump()), base64.b64decode(request.statistics)
         return method(request.reranker, model, documents[0], documents[1:], statistics)
     except (SafetensorError, struct.error, zlib.error, ValueError, LookupError, TypeError) as error:

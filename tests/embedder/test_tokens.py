@@ -4,8 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from embedder.text.preparation import prepare
-from embedder.words.keywords import index_terms, query_terms
 from embedder.words.tokens import content_words, words
 
 
@@ -43,8 +41,3 @@ def test_threads_do_not_see_each_others_words():
 def test_content_words_leave_out_case_and_stop_words():
     assert content_words("The Harbour and the 10 ferries", "en") == ["harbour", "10", "ferries"]
     assert content_words("Havnen og streiken", "nb") == ["havnen", "streiken"]
-
-
-def test_a_query_term_matches_another_width_of_the_same_word():
-    assert query_terms(prepare("ガソリン", "")) == ["ガソリン"]
-    assert "ガソリン" in index_terms(prepare("ｶﾞｿﾘﾝ価格が下落", ""))

@@ -2,7 +2,9 @@
 
 from datetime import UTC, datetime
 
-from babelwire import NewsIndex
+import pytest
+
+from babelwire import ConflictError, NewsIndex
 from indexer.generations.catalog import FORMAT_VERSION
 from tests.support.follower import Notes, followers_of
 
@@ -15,6 +17,16 @@ def test_reading_leaves_the_format_and_an_upgrade_changes_no_article(released_se
         assert (first.format_before, second.format_before, second.filled) == (1, FORMAT_VERSION, ())
         assert list(news.export(all=True)) == before and news.status().backlog == 0
         assert news.search("ferry fares", reranker="none") == hits
+
+
+def test_an_upgrade_fills_the_word_index_with_what_is_visible(released_settings):
+    with NewsIndex(released_settings) as news:
+        assert "babelwire upgrade" in news.search("ferry fares").warnings[0]
+        with pytest.raises(ConflictError, match="babelwire upgrade"):
+            news.search(match="ferry")
+        assert "word index" in news.upgrade().filled
+        assert {hit.id for hit in news.search(top=100)} == {each.id for each in news.export()}
+        assert news.search(match="ferry") and not news.search("ferry fares").warnings
 
 
 def test_a_follower_gets_its_articles_and_the_end_of_its_embargo(released_settings, monkeypatch):

@@ -18,6 +18,8 @@ from indexer.log.record import Record
 from indexer.log.store import LogSummary
 from indexer.records import update_records
 from indexer.stores.selection import open_store
+from indexer.words.expression import Terms
+from indexer.words.store import WordEntry, WordLookup
 from tests.support.servers import drop_indices
 from wirecore.article import Article
 from wirecore.errors import NotFoundError
@@ -46,8 +48,8 @@ def index(store, *entries):
     store.vectors.refresh("g1")
 
 
-def found(store, vector=None, terms=(), count=10, **filters):
-    return [entry.id for entry in store.vectors.find("g1", [Lookup(Filters(**filters), count, vector, terms)])[0]]
+def found(store, vector, count=10, **filters):
+    return [entry.id for entry in store.vectors.find("g1", [Lookup(Filters(**filters), count, vector)])[0]]
 
 
 def test_before_creation_reads_find_nothing_and_leave_nothing(any_settings):
@@ -140,26 +142,27 @@ def test_an_entry_yields_only_to_a_higher_revision(store):
     assert (entry.revision, entry.document.to_bytes()) == (3, kept.to_bytes())
     bare = store.vectors.read("g1", ["a"], documents=False)["a"]
     assert (bare.revision, bare.document) == (3, None)
-    assert (found(store, terms=("copper",)), found(store, terms=("zinc",))) == ([], ["a"])
 
 
 def test_a_tombstone_hides_an_article_until_a_newer_revision(store):
     index(store, (record("a", 1), document()), (record("a", 3), None), (record("a", 2), document()))
     assert store.vectors.read("g1", ["a"])["a"].document is None
-    assert found(store, AXES[0]) == found(store, terms=("copper",)) == []
+    assert found(store, AXES[0]) == []
     index(store, (record("a", 4), document()))
-    assert found(store, AXES[0]) == found(store, terms=("copper",)) == ["a"]
+    assert found(store, AXES[0]) == ["a"]
 
 
-def test_every_filter_applies_to_vectors_and_to_keywords(store):
-    index(
-        store,
-        (record("a", published=day(1), source="Wire", codes=("X", "Y")), document()),
-        (record("b", published=day(2), source="wire", codes=("Y",)), document(lang="ja")),
-        (record("c", published=day(3), embargo_until=day(4)), document(lang="de")),
-        (record("d"), document()),
-        (record("e", published=day(2), embargo_until=FOREVER), document()),
-    )
+def test_every_filter_applies_to_vectors_and_to_words(store):
+    records = [
+        record("a", published=day(1), source="Wire", codes=("X", "Y")),
+        record("b", published=day(2), source="wire", codes=("Y",), lang="ja"),
+        record("c", published=day(3), embargo_until=day(4), lang="de"),
+        record("d"),
+        record("e", published=day(2), embargo_until=FOREVER),
+    ]
+    index(store, *((each, document(lang=each.article.lang)) for each in records))
+    store.words.write([WordEntry(each, ["copper"]) for each in records])
+    store.words.refresh()
     for filters, expected in [
         ({}, "abcd"),
         ({"languages": ("ja", "de")}, "bc"),
@@ -168,11 +171,13 @@ def test_every_filter_applies_to_vectors_and_to_keywords(store):
         ({"until": day(2)}, "ab"),
         ({"sources": ("Wire",)}, "a"),
         ({"codes": ("Y", "Z")}, "ab"),
+        ({"codes": ("x",)}, "a"),
         ({"excluded_id": "a"}, "bcd"),
         ({"languages": ("en",), "codes": ("Y",), "since": day(2)}, ""),
     ]:
         assert sorted(found(store, AXES[0], **filters)) == list(expected), filters
-        assert sorted(found(store, terms=("copper",), **filters)) == list(expected), filters
+        for hits in store.words.find([WordLookup(each, Filters(**filters), 9) for each in (Terms(("copper",)), None)]):
+            assert sorted(hit.id for hit in hits) == list(expected), filters
 
 
 def test_neighbours_are_ranked_by_their_closest_vector(store):
@@ -188,18 +193,9 @@ def test_a_filter_applies_before_the_nearest_are_chosen(store):
     assert found(store, AXES[0], count=1, languages=("ja",)) == ["far"]
 
 
-def test_keywords_rank_by_matches_and_stay_text(store):
-    texts = {"a": "Copper rises", "b": "Copper and zinc rise", "c": "Wheat falls", "d": "Corn falls"}
-    index(store, *((record(id), document(sentences=(text,))) for id, text in texts.items()))
-    index(store, (record("ja"), document(sentences=("東京で地震があった。",), lang="ja")))
-    assert found(store, terms=("copper", "zinc")) == ["b", "a"]
-    assert found(store, terms=("地震",)) == ["ja"]
-    assert found(store, terms=('"', "NOT", "cop*", "wheat")) == ["c"]
-
-
 def test_several_lookups_each_give_their_own_articles(store):
     index(store, (record("a"), document()), (record("b"), document(AXES[1])))
-    lookups = [Lookup(Filters(), 1, AXES[1]), Lookup(Filters(), 5, terms=("copper",))]
+    lookups = [Lookup(Filters(), 1, AXES[1]), Lookup(Filters(), 5, AXES[0])]
     nearest, matching = ([(each.id, each.document.lang) for each in some] for some in store.vectors.find("g1", lookups))
     assert (nearest, sorted(matching)) == ([("b", "en")], [("a", "en"), ("b", "en")])
 
@@ -207,7 +203,7 @@ def test_several_lookups_each_give_their_own_articles(store):
 def test_empty_requests_do_nothing(store):
     index(store, (record("a"), document()))
     store.vectors.write("g1", [])
-    assert store.log.write([]) == store.vectors.find("g1", []) == found(store, terms=()) == []
+    assert store.log.write([]) == store.vectors.find("g1", []) == store.words.find([]) == []
     assert store.log.read([]) == store.vectors.read("g1", []) == {}
 
 

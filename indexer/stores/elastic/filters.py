@@ -12,9 +12,12 @@ def embargoed() -> Json:
 def conditions(filters: Filters) -> Json:
     """The `filter` and `must_not` of a bool query."""
     required: list[Json] = []
-    for field, values in (("lang", filters.languages), ("source", filters.sources), ("codes", filters.codes)):
+    for field, values in (("lang", filters.languages), ("source", filters.sources)):
         if values:
             required.append({"terms": {field: values}})
+    if filters.codes:
+        codes = [{"term": {"codes": {"value": code, "case_insensitive": True}}} for code in filters.codes]
+        required.append({"bool": {"should": codes}})
     for bound, moment in (("gte", filters.since), ("lte", filters.until)):
         if moment:
             required.append({"range": {"published": {bound: iso(moment)}}})

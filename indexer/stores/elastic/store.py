@@ -5,6 +5,7 @@ from indexer.stores.elastic.indices import Cluster, definition
 from indexer.stores.elastic.log import ElasticLog
 from indexer.stores.elastic.records import ElasticRecords
 from indexer.stores.elastic.vectors import ElasticVectors
+from indexer.stores.elastic.words import ElasticWords
 from wirecore.settings import Settings
 from wirecore.urls import without_credentials
 
@@ -16,10 +17,12 @@ class ElasticStore(Store):
         self.description = f"Elasticsearch, {address}, indices {settings.index_prefix}.*"
         self.log = ElasticLog(self._cluster.index("log"))
         self.records = ElasticRecords(self._cluster.index("state"))
+        self.words = ElasticWords(self._cluster.index("words"))
         self.vectors = ElasticVectors(self._cluster, settings.shards)
 
     def create(self) -> None:
         self._cluster.index("log").create(definition("log"), self._shards)
+        self._cluster.index("words").create(definition("words"), self._shards)
         self._cluster.index("state").create(definition("state"), 1)
 
     def close(self) -> None:

@@ -8,7 +8,6 @@ import numpy as np
 
 from embedder.document import Document
 from embedder.vectors import Floats, to_int8
-from embedder.words.keywords import index_terms
 from indexer.generations.store import Entry, Lookup
 from indexer.log.record import Record
 from indexer.stores.elastic.filters import conditions
@@ -66,7 +65,6 @@ def _source(record: Record, document: Document | None) -> Json:
     fields = record.article.to_dict()
     return {name: fields[name] for name in ("id", "published", "embargo_until", "source", "codes")} | {
         "lang": document.lang,
-        "terms": " ".join(index_terms(document.text)),
         "document": base64.b64encode(document.to_bytes()).decode(),
         "passages": [{"vector": _hex(vector)} for vector in _dithered(document.search_vectors(), record.id)],
     }
@@ -74,15 +72,12 @@ def _source(record: Record, document: Document | None) -> Json:
 
 def _search(lookup: Lookup) -> Json:
     request: Json = {"size": lookup.count, "version": True, "track_total_hits": False}
-    allowed = conditions(lookup.filters)
-    if lookup.vector is None:
-        return request | {"query": {"bool": allowed | {"must": {"match": {"terms": " ".join(lookup.terms)}}}}}
     # Only a filter inside the clause applies during the search.
     knn = {
         "field": "passages.vector",
         "query_vector": _hex(lookup.vector),
         "k": lookup.count,
         "num_candidates": min(max(200, 4 * lookup.count), _MAX_NEIGHBOURS),
-        "filter": {"bool": allowed},
+        "filter": {"bool": conditions(lookup.filters)},
     }
     return request | {"knn": knn}

@@ -16,7 +16,7 @@ def filter_clause(filters: Filters) -> tuple[str, list[Any]]:
             "published >= ?": seconds(filters.since),
             "published <= ?": seconds(filters.until),
             f"source {IN_LIST}": filters.sources,
-            f"EXISTS (SELECT 1 FROM json_each(codes) code WHERE code.value {IN_LIST})": filters.codes,
+            f"EXISTS (SELECT 1 FROM json_each(codes) code WHERE code.value COLLATE NOCASE {IN_LIST})": filters.codes,
             "e.id != ?": filters.excluded_id,
         }
     )

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from indexer.stores.base import Store
-from indexer.stores.sqlite import log, records
+from indexer.stores.sqlite import log, records, vectors, words
 from indexer.stores.sqlite.database import Database
-from indexer.stores.sqlite.vectors import SqliteVectors
 
 
 class SqliteStore(Store):
@@ -14,11 +13,14 @@ class SqliteStore(Store):
         self.description = f"embedded, {path}"
         self.log = log.SqliteLog(self._database)
         self.records = records.SqliteRecords(self._database)
-        self.vectors = SqliteVectors(self._database)
+        self.words = words.SqliteWords(self._database)
+        self.vectors = vectors.SqliteVectors(self._database)
 
     def create(self) -> None:
         with self._database.writing() as db:
             log.add_to_format_1(db)
+            vectors.drop_keywords_of_format_1(db)
+            db.execute(words.SCHEMA)
 
     def close(self) -> None:
         self._database.close()

@@ -10,7 +10,6 @@ import apsw
 import numpy as np
 
 from embedder.document import Document
-from embedder.words.keywords import index_terms
 from indexer.generations.store import Entry, Lookup
 from indexer.log.record import Record
 from indexer.stores.sqlite.database import IN_LIST, Database, seconds
@@ -23,9 +22,15 @@ CREATE TABLE IF NOT EXISTS {g}_entries (
     key INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, revision INTEGER,
     lang TEXT, published REAL, embargo_until REAL, source TEXT, codes TEXT);
 CREATE TABLE IF NOT EXISTS {g}_documents (key INTEGER PRIMARY KEY, document BLOB);
-CREATE VIRTUAL TABLE IF NOT EXISTS {g}_terms USING fts5 (terms, content='', contentless_delete=1, tokenize=ascii);
 """
 _LOADED_AT_ONCE = 4000
+
+
+def drop_keywords_of_format_1(db: apsw.Connection) -> None:
+    """The word index has taken their place."""
+    tables: Any = db.execute("SELECT name FROM sqlite_schema WHERE name GLOB 'g*_terms' AND type = 'table'").fetchall()
+    for (name,) in tables:
+        db.execute(f"DROP TABLE {name}")
 
 
 class SqliteVectors:
@@ -40,15 +45,13 @@ class SqliteVectors:
 
     def drop(self, generation: str) -> None:
         with self._database.writing() as db:
-            for table in ("entries", "documents", "terms"):
+            for table in ("entries", "documents"):
                 db.execute(f"DROP TABLE IF EXISTS {generation}_{table}")
 
     def write(self, generation: str, entries: Sequence[tuple[Record, Document | None]]) -> None:
-        # Tokenizing is slow, so it happens before the write lock is taken.
-        terms = [" ".join(index_terms(document.text)) if document else "" for _, document in entries]
         with self._database.writing() as db:
-            for (record, document), words in zip(entries, terms, strict=True):
-                _write_entry(db, generation, record, document, words)
+            for record, document in entries:
+                _write_entry(db, generation, record, document)
 
     def read(self, generation: str, ids: Sequence[str], documents: bool = True) -> dict[str, Entry]:
         with self._database.reading() as db:
@@ -58,12 +61,10 @@ class SqliteVectors:
         with self._database.reading() as db:
             table = self._vector_table(db, generation)
             scan = cache(lambda vector: table.distances(np.frombuffer(vector, np.float32)))
-            found: list[list[str]] = []
-            for lookup in lookups:
-                if table and lookup.vector is not None:
-                    found.append(_nearest(db, generation, lookup, *scan(lookup.vector.astype(np.float32).tobytes())))
-                else:
-                    found.append(_matching(db, generation, lookup) if lookup.terms else [])
+            found = [
+                _nearest(db, generation, each, *scan(each.vector.astype(np.float32).tobytes())) if table else []
+                for each in lookups
+            ]
             entries = _read_entries(db, generation, [id for ids in found for id in ids], documents=True)
         return [[entries[id] for id in ids] for ids in found]
 
@@ -85,13 +86,12 @@ class SqliteVectors:
             return table
 
 
-def _write_entry(db: apsw.Connection, g: str, record: Record, document: Document | None, terms: str) -> None:
+def _write_entry(db: apsw.Connection, g: str, record: Record, document: Document | None) -> None:
     key, revision = db.execute(f"SELECT key, revision FROM {g}_entries WHERE id = ?", (record.id,)).get or (None, 0)
     if revision >= record.revision:
         return
     if key:
-        for table, column in (("documents", "key"), ("terms", "rowid")):
-            db.execute(f"DELETE FROM {g}_{table} WHERE {column} = ?", (key,))
+        db.execute(f"DELETE FROM {g}_documents WHERE key = ?", (key,))
     article = record.article
     times = map(seconds, (article.published, article.embargo_until))
     row = (record.id, record.revision, document and document.lang, *times, article.source, json.dumps(article.codes))
@@ -100,7 +100,6 @@ def _write_entry(db: apsw.Connection, g: str, record: Record, document: Document
     if document:
         key = db.last_insert_rowid()
         db.execute(f"INSERT INTO {g}_documents VALUES (?, ?)", (key, document.to_bytes()))
-        db.execute(f"INSERT INTO {g}_terms (rowid, terms) VALUES (?, ?)", (key, terms))
 
 
 def _read_entries(db: apsw.Connection, g: str, ids: Sequence[str], documents: bool) -> dict[str, Entry]:
@@ -128,13 +127,3 @@ def _nearest(db: apsw.Connection, g: str, lookup: Lookup, keys: Any, languages: 
         if len(ids) == lookup.count or size >= len(keys):
             return ids
         size *= 8
-
-
-def _matching(db: apsw.Connection, g: str, lookup: Lookup) -> list[str]:
-    where, values = filter_clause(lookup.filters)
-    statement = (
-        f"SELECT id FROM {g}_terms t CROSS JOIN {g}_entries e ON e.key = t.rowid "
-        f"WHERE {where} AND t.terms MATCH ? ORDER BY t.rank, id LIMIT ?"
-    )
-    any_term = " OR ".join('"{}"'.format(term.replace('"', '""')) for term in lookup.terms)
-    return [str(id) for (id,) in db.execute(statement, (*values, any_term, lookup.count))]

@@ -1,0 +1,162 @@
+"""A search with a text. Its stages in turn: candidates, rerank, check against the log, group, page."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import cast
+
+from babelwire.search.candidates import Candidates, Pool, Sought
+from babelwire.search.checking import Found, checked
+from babelwire.search.cursor import mark_of
+from babelwire.search.grouping import VERSIONS_A_STORY, leaders, one_by_one
+from babelwire.search.options import MAX_CANDIDATES
+from babelwire.search.paging import newest_first, page_of
+from babelwire.search.query import Query
+from babelwire.search.ranking import Candidate, Ranking, Round
+from babelwire.search.reading import UPGRADE, Reader
+from babelwire.search.reranking import RerankerAwayError, Reranking, falling_back
+from babelwire.search.results import Hit, Hits
+from babelwire.search.shown_words import looked_for, matched_words
+from embedder.document import Document
+from embedder.vectors import Floats
+from embedder.words.wording import Wording
+from indexer.generations.catalog import Generation
+from indexer.log.article_log import ArticleLog
+from wirecore.stopwatch import Stopwatch
+
+# What is sorted by date must first be relevant.
+NEWEST_MIN_SCORE = 0.3
+
+_CUT = "there are more candidates than one search looks at, so hits may be missing; narrow the search, or use match"
+
+
+class _NoAnswerError(Exception):
+    """The reranker could score no candidate."""
+
+
+@dataclass(frozen=True)
+class _Search:
+    generation: Generation
+    sought: Sought
+    query: Query
+    wanted: tuple[Wording, ...]
+    excluded: tuple[Wording, ...]
+    watch: Stopwatch
+
+
+@dataclass(frozen=True)
+class _Ranked:
+    ranking: Ranking
+    found: Iterable[Found]
+
+
+class ByMeaning:
+    def __init__(self, reader: Reader, candidates: Candidates, log: ArticleLog, reranking: Reranking) -> None:
+        self._reader, self._candidates, self._log, self._reranking = reader, candidates, log, reranking
+
+    def hits(self, generation: Generation, asked: Document, text: str, query: Query, watch: Stopwatch) -> Hits:
+        """`text` is what `asked` was made from, with the codes that its preparation took out."""
+        if query.min_score is None and query.newest_first and query.reranker == "blend":
+            query = replace(query, min_score=NEWEST_MIN_SCORE)
+        with watch.stage("words"):
+            asked.wording = wording = self._reader.wording(text, asked.lang, query.filters, query.literal)
+            matching = self._reader.matching(query.match, query.filters, query.literal) if query.match else None
+        sought = Sought(generation.name, asked, wording, query.filters, matching.expression if matching else None)
+        wanted, excluded = (matching.wanted, matching.excluded) if matching else ((), ())
+        search = _Search(generation, sought, query, (wording, *wanted), excluded, watch)
+        # A minimum is on one reranker's scale, so the kNN order cannot stand in.
+        may_fall_back = query.min_score is None and query.may_fall_back
+        try:
+            return self._hits(search)
+        except (RerankerAwayError, _NoAnswerError) as error:
+            if not may_fall_back and isinstance(error, RerankerAwayError):
+                raise
+            cause = str(error)
+        if not may_fall_back:
+            return Hits([], query.reranker, [cause])
+        hits = self._hits(replace(search, query=replace(query, reranker="none")))
+        hits.warnings = (falling_back(cause), *hits.warnings)
+        return hits
+
+    def _hits(self, search: _Search) -> Hits:
+        query = search.query
+        ranked = self._newest(search) if query.newest_first else self._ranked(search)
+        order = mark_of(f"{search.generation.name} {query.reranker}")
+        page = page_of(ranked.found, query, order)
+        with search.watch.stage("explain"):
+            hits = self._explained(page.found, search)
+            current = [each for each in page.found if each.is_current and each.document]
+            positions = [cast(Document, each.document).positions for each in current]
+            words = looked_for(search.wanted + search.excluded, [each.record.article for each in current], positions)
+        is_cut = ranked.ranking.is_cut and (query.newest_first or not page.next)
+        warnings = [*_warnings(query, ranked.ranking, order), *[_CUT] * is_cut]
+        warnings += [] if self._reader.is_filled else [UPGRADE]
+        return Hits(hits, query.reranker, warnings, page.next, search.watch.seconds, words, is_cut)
+
+    def _newest(self, search: _Search) -> _Ranked:
+        """Where more is relevant than can be ranked, it looks again, from the date of the last hit that it needs."""
+        query = search.query
+        while True:
+            ranked = self._ranked(search)
+            found, filters = newest_first(ranked.found), search.sought.filters
+            needed = query.offset + query.top if not query.collapse else query.reach
+            since = found[needed - 1].record.article.published if len(found) >= needed else None
+            if not ranked.ranking.is_cut or query.min_score is None or since in (None, filters.since):
+                return _Ranked(ranked.ranking, found)
+            search = replace(search, sought=replace(search.sought, filters=replace(filters, since=since)))
+
+    def _ranked(self, search: _Search) -> _Ranked:
+        query, model, asked, watch = search.query, search.generation.model, search.sought.asked, search.watch
+
+        def fetch(depth: int) -> list[Pool]:
+            with watch.stage("candidates"):
+                return self._candidates.pools(search.sought, depth)
+
+        def score(documents: Sequence[Document]) -> Floats:
+            with watch.stage("rerank"):
+                return self._reranking.scores(query.reranker, model, asked, documents)
+
+        def check(candidates: Sequence[Candidate]) -> list[Found]:
+            with watch.stage("log"):
+                return checked(candidates, self._log.read([each.id for each in candidates]), query.filters)
+
+        ranking = Ranking(fetch, score, _first_depth(query), query.min_score)
+        rounds: Iterator[Round] = iter(ranking)
+        first = next(rounds)
+        if ranking.has_no_answer:
+            unscored = cast(Document, ranking.last_unscored)
+            raise _NoAnswerError(self._reranking.no_answer(query.reranker, model, asked, unscored))
+        if query.newest_first and query.min_score is None:
+            # Every article would be sorted by date, so the first candidates must do.
+            rounds, ranking.is_cut = iter([Round(first.settled + first.waiting, [])]), ranking.has_more
+        else:
+            rounds = chain([first], rounds)
+        if query.collapse:
+            return _Ranked(ranking, leaders(rounds, check, self._reranking.blend(model), watch))
+        at_once = MAX_CANDIDATES if query.newest_first else query.offset + query.top
+        return _Ranked(ranking, one_by_one(rounds, check, query, at_once))
+
+    def _explained(self, page: list[Found], search: _Search) -> list[Hit]:
+        query = search.query
+        explained = [each for each in page if query.explain and each.is_current]
+        documents = [cast(Document, each.document) for each in explained]
+        reasons = self._reranking.explain(query.reranker, search.generation.model, search.sought.asked, documents)
+        matches = dict(zip(explained, reasons, strict=True))
+        hits = []
+        for each in page:
+            others = tuple(Hit(other.record.article, other.score) for other in each.others)
+            words = matched_words(search.wanted, each.record.article) if query.explain else ()
+            hits.append(Hit(each.record.article, each.score, matches.get(each, ()), others, words))
+        return hits
+
+
+def _first_depth(query: Query) -> int:
+    return min(max(query.candidates, query.top) * (VERSIONS_A_STORY if query.collapse else 1), MAX_CANDIDATES)
+
+
+def _warnings(query: Query, ranking: Ranking, order: bytes) -> Iterator[str]:
+    if ranking.unscored:
+        fate = "come last" if query.min_score is None else "are left out"
+        yield f"{query.reranker} could not score {ranking.unscored} candidates, which {fate}"
+    if query.cursor and query.cursor.order != order:
+        yield "the encoder or the reranker has changed since the page before, so the scores do not compare"

@@ -1,0 +1,109 @@
+"""A search without text. The word index answers it alone, so it needs no encoder and finds what awaits one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from babelwire.search.checking import Found, checked
+from babelwire.search.cursor import mark_of
+from babelwire.search.grouping import VERSIONS_A_STORY, leaders, one_by_one
+from babelwire.search.options import RELEVANT
+from babelwire.search.paging import page_of
+from babelwire.search.query import Query
+from babelwire.search.ranking import Candidate, Round
+from babelwire.search.reading import Reader
+from babelwire.search.reranking import Reranking
+from babelwire.search.results import BY_WORDS, Hit, Hits
+from babelwire.search.shown_words import looked_for, matched_words
+from indexer.generations.live import Live
+from indexer.generations.store import VectorStore
+from indexer.log.article_log import ArticleLog
+from indexer.words.expression import Expression
+from indexer.words.index import WordIndex
+from indexer.words.store import MAX_MATCHES, WordLookup
+from wirecore.stopwatch import Stopwatch
+
+_HALFWAY = 5
+"""The BM25 score that lies halfway from RELEVANT to one."""
+_DEEPENING = 4
+_CUT = f"only the first {MAX_MATCHES:,} matches can be listed; narrow the search"
+
+
+class ByWords:
+    def __init__(
+        self, reader: Reader, words: WordIndex, log: ArticleLog, live: Live, vectors: VectorStore, reranking: Reranking
+    ) -> None:
+        self._reader, self._words, self._log = reader, words, log
+        self._live, self._vectors, self._reranking = live, vectors, reranking
+
+    def hits(self, query: Query) -> Hits:
+        """With no `match` either, the newest articles."""
+        watch = Stopwatch()
+        query = replace(query, newest_first=query.newest_first or not query.match)
+        with watch.stage("words"):
+            matching = self._reader.matching(query.match, query.filters, query.literal)
+        matches = _Matches(self._words, matching.expression if matching else None, query, watch)
+        page = page_of(self._found(matches, query, watch), query, mark_of(BY_WORDS))
+        wanted, excluded = (matching.wanted, matching.excluded) if matching else ((), ())
+
+        def hit(found: Found) -> Hit:
+            article = found.record.article
+            words = matched_words(wanted, article) if query.explain else ()
+            return Hit(article, found.score, others=tuple(map(hit, found.others)), words=words)
+
+        with watch.stage("explain"):
+            hits = list(map(hit, page.found))
+            positions = self._words.positions([each.id for each in hits]) if wanted else {}
+            articles = {each.id: each.article for each in hits}
+            words = looked_for([*wanted, *excluded], [articles[id] for id in positions], list(positions.values()))
+        is_cut = matches.is_cut and not page.next
+        return Hits(hits, BY_WORDS, [_CUT] * is_cut, page.next, watch.seconds, words, is_cut)
+
+    def _found(self, matches: "_Matches", query: Query, watch: Stopwatch) -> Iterator[Found]:
+        def check(candidates: Sequence[Candidate]) -> list[Found]:
+            with watch.stage("log"):
+                found = checked(candidates, self._log.read([each.id for each in candidates]), query.filters)
+            # An older revision must not be found by words that a correction took out.
+            return [each for each in found if each.is_current or not query.match]
+
+        if not query.collapse:
+            return one_by_one(matches, check, query, query.offset + query.top)
+        generation = self._live.generation()
+
+        def with_documents(candidates: Sequence[Candidate]) -> list[Found]:
+            found = check(candidates)
+            entries = self._vectors.read(generation.name, [each.record.id for each in found])
+            for each in (each for each in found if each.record.id in entries):
+                each.document = entries[each.record.id].document
+            return found
+
+        return leaders(matches, with_documents, self._reranking.blend(generation.model), watch)
+
+
+class _Matches:
+    """Iterating asks for ever more of them, in order."""
+
+    def __init__(self, words: WordIndex, expression: Expression | None, query: Query, watch: Stopwatch) -> None:
+        self._words, self._expression, self._query, self._watch = words, expression, query, watch
+        self.is_cut = False
+
+    def __iter__(self) -> Iterator[Round]:
+        query, seen = self._query, set[str]()
+        count = max(query.reach, query.candidates) * (VERSIONS_A_STORY if query.collapse else 1)
+        while True:
+            lookup = WordLookup(self._expression, query.filters, min(count, MAX_MATCHES), query.newest_first)
+            with self._watch.stage("candidates"):
+                (hits,) = self._words.find([lookup])
+            new = [Candidate(hit.id, hit.revision, None, _score(hit.score)) for hit in hits if hit.id not in seen]
+            seen.update(hit.id for hit in hits)
+            good_enough = [each for each in new if query.min_score is None or each.score >= query.min_score]
+            yield Round(good_enough, [])
+            has_more = len(hits) == lookup.count and (query.newest_first or len(good_enough) == len(new))
+            if not has_more or lookup.count == MAX_MATCHES:
+                self.is_cut = has_more
+                return
+            count *= _DEEPENING
+
+
+def _score(bm25: float) -> float:
+    """Every match is relevant."""
+    return round(RELEVANT + (1 - RELEVANT) * bm25 / (bm25 + _HALFWAY), 5)

@@ -1,0 +1,128 @@
+"""How tokens are spelled in the word index, and the phrases that look for them.
+
+A text is indexed as its stems, and again as its forms. Each term starts with the text's language,
+so a store needs to know nothing of languages, and one language's stems never meet another's.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from embedder.words.analysis import GAP, Token, analyse, is_spaceless, token_of, words_of
+from embedder.words.japanese import likely_splits, plain_stem, reading_key
+from embedder.words.languages import language
+from wirecore.article import Article
+
+Kind = Literal["stem", "form"]
+
+PUNCTUATION = ":=^~+._"
+"""All that a term holds besides letters, marks and digits."""
+
+_JOINT = {"stem": ":", "form": "="}
+_IN_TITLE, _READING, _ACRONYM = "^", "~", "+"
+_SPLITS = 3
+_LONGEST_RESPLIT = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    lang: str
+    words: tuple[str, ...]
+    kind: Kind = "stem"
+    is_prefix: bool = False
+    """Its last word is only the start of one."""
+
+    @classmethod
+    def of(cls, tokens: Sequence[Token], lang: str, kind: Kind = "stem") -> "Phrase":
+        return cls(lang, tuple(token.stem if kind == "stem" else indexed_form(token) for token in tokens), kind)
+
+    def places_in(self, words: tuple[str, ...]) -> list[int]:
+        """`words` are a text's, of the same kind."""
+        *first, last = self.words
+        is_last = str.startswith if self.is_prefix else str.__eq__
+        starts = (at - len(first) for at, word in enumerate(words) if at >= len(first) and is_last(word, last))
+        return [at for at in starts if list(words[at : at + len(first)]) == first]
+
+    def terms(self, in_title: bool = False) -> list[str]:
+        start = f"{_IN_TITLE * in_title}{self.lang}{_JOINT[self.kind]}"
+        return [start + word for word in self.words]
+
+
+@dataclass(frozen=True)
+class Analysed:
+    lang: str
+    title: list[Token]
+    body: list[Token]
+
+    @classmethod
+    def of(cls, article: Article) -> "Analysed":
+        """As it was sent, so that a dateline or a code can be found."""
+        lang = article.lang or "und"
+        unwritten_codes = (code for code in article.codes if code not in article.body and code not in article.title)
+        return cls(lang, words_of(article.title, lang), analyse("\n\n".join([article.body, *unwritten_codes]), lang))
+
+    @property
+    def tokens(self) -> list[Token]:
+        return [*self.title, GAP, *self.body, GAP]
+
+    def terms(self) -> list[str]:
+        title = [*self.title, GAP]
+        terms = [language_term(self.lang)]
+        for kind in ("stem", "form"):
+            # The title counts twice, which ranks it higher.
+            terms += Phrase.of([*title, *self.tokens], self.lang, kind).terms()
+            terms += Phrase.of(title, self.lang, kind).terms(in_title=True)
+        return terms
+
+
+def language_term(lang: str) -> str:
+    """Every article in that language has it."""
+    return f"{lang}."
+
+
+def indexed_form(token: Token) -> str:
+    if token.reading:
+        return _READING + reading_key(token.reading)
+    return token.form + _ACRONYM if token.is_acronym else token.form
+
+
+def is_marked(token: Token) -> bool:
+    """Whether its form says something that its stem does not."""
+    return bool(token.reading or token.is_acronym)
+
+
+def reading_phrase(latin: str, lang: str) -> Phrase:
+    """Finds each name that is read so. `latin` is folded."""
+    return Phrase(lang, (_READING + reading_key(latin),), "form")
+
+
+@lru_cache(50_000)
+def phrases_for(text: str, lang: str, keeps_capitals: bool = True) -> tuple[Phrase, ...]:
+    """The ways in which an article in `lang` may hold this word or phrase."""
+    tokens, rules = words_of(text, lang), language(lang)
+    if not tokens:
+        return ()
+    if len(tokens) == 1 and tokens[0].is_acronym and keeps_capitals:
+        return (Phrase.of(tokens, lang, "form"),)
+    phrases = [Phrase.of(tokens, lang)]
+    whole = "".join(token.text for token in tokens)
+    if rules.splitter == "mecab" and 1 < len(whole) <= _LONGEST_RESPLIT and all(is_spaceless(t.text) for t in tokens):
+        phrases.append(Phrase(lang, (plain_stem(whole),)))
+        splits = (list(map(token_of, split)) for split in likely_splits(whole, _SPLITS))
+        # A word is never found in an inflection that only looks like it.
+        phrases += (Phrase.of(split, lang) for split in splits if all(t.stem == plain_stem(t.text) for t in split))
+    if not text.isascii():
+        phrases += (Phrase.of(words_of(clitic + text, lang), lang) for clitic in rules.clitics)
+    return tuple(dict.fromkeys(phrases))
+
+
+def prefix_phrase(text: str, lang: str) -> tuple[Phrase, ...]:
+    """One, or none for a text without words. Forms are used, since a stem may be shorter than what was typed."""
+    tokens = words_of(text, lang)
+    if not tokens:
+        return ()
+    *first, last = tokens
+    if any(is_spaceless(token.text) for token in tokens):
+        return (Phrase(lang, (*(token.stem for token in first), last.form), is_prefix=True),)
+    return (Phrase(lang, (*map(indexed_form, first), last.form), "form", is_prefix=True),)

@@ -1,0 +1,100 @@
+"""The word index, in FTS5."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import apsw
+
+from embedder.words.phrases import PUNCTUATION
+from indexer.stores.sqlite.database import IN_LIST, Database, seconds
+from indexer.stores.sqlite.filters import filter_clause
+from indexer.words.expression import NEAR_GAP, AnyOf, Expression, Near, Terms
+from indexer.words.store import WordEntry, WordHit, WordLookup
+
+SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS word_entries (
+    key INTEGER PRIMARY KEY, id TEXT UNIQUE, revision INTEGER,
+    lang TEXT, published REAL, accepted REAL, embargo_until REAL, source TEXT, codes TEXT);
+CREATE INDEX IF NOT EXISTS word_entries_by_time ON word_entries (published, accepted);
+CREATE TABLE IF NOT EXISTS word_positions (key INTEGER PRIMARY KEY, positions BLOB);
+CREATE TABLE IF NOT EXISTS word_languages (lang TEXT PRIMARY KEY);
+CREATE VIRTUAL TABLE IF NOT EXISTS word_terms USING fts5 (
+    terms, content='', contentless_delete=1, tokenize="ascii tokenchars '{PUNCTUATION}'");
+"""
+
+
+class SqliteWords:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def write(self, entries: Sequence[WordEntry]) -> None:
+        with self._database.writing() as db:
+            for entry in entries:
+                _write(db, entry)
+
+    def revisions(self, ids: Sequence[str]) -> dict[str, int]:
+        statement = f"SELECT id, revision FROM word_entries WHERE id {IN_LIST}"
+        return dict(self._database.select(statement, json.dumps(list(ids))))
+
+    def positions(self, ids: Sequence[str]) -> dict[str, bytes]:
+        statement = f"SELECT id, positions FROM word_entries JOIN word_positions USING (key) WHERE id {IN_LIST}"
+        return dict(self._database.select(statement, json.dumps(list(ids))))
+
+    def languages(self) -> list[str]:
+        return [lang for (lang,) in self._database.select("SELECT lang FROM word_languages")]
+
+    def find(self, lookups: Sequence[WordLookup]) -> list[list[WordHit]]:
+        with self._database.reading() as db:
+            return [_find(db, lookup) for lookup in lookups]
+
+    def refresh(self) -> None:
+        """Commits are visible at once."""
+
+
+def _write(db: apsw.Connection, entry: WordEntry) -> None:
+    record, article = entry.record, entry.record.article
+    key, revision = db.execute("SELECT key, revision FROM word_entries WHERE id = ?", (record.id,)).get or (None, 0)
+    if revision >= record.revision:
+        return
+    if key:
+        db.execute("DELETE FROM word_positions WHERE key = ?; DELETE FROM word_terms WHERE rowid = ?", (key, key))
+    if not entry.terms:
+        db.execute("REPLACE INTO word_entries (key, id, revision) VALUES (?, ?, ?)", (key, record.id, record.revision))
+        return
+    lang, times = article.lang or "und", map(seconds, (article.published, record.accepted, article.embargo_until))
+    row = (key, record.id, record.revision, lang, *times, article.source, json.dumps(article.codes))
+    db.execute("REPLACE INTO word_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+    key = db.last_insert_rowid()
+    db.execute("INSERT INTO word_positions VALUES (?, ?)", (key, entry.positions))
+    db.execute("INSERT INTO word_terms (rowid, terms) VALUES (?, ?)", (key, " ".join(entry.terms)))
+    db.execute("INSERT OR IGNORE INTO word_languages VALUES (?)", (lang,))
+
+
+def _find(db: apsw.Connection, lookup: WordLookup) -> list[WordHit]:
+    where, values = filter_clause(lookup.filters)
+    tables, score = "word_entries e", "0.0"
+    if lookup.among is not None:
+        where, values = f"{where} AND e.id {IN_LIST}", [*values, json.dumps(lookup.among)]
+    if lookup.expression:
+        tables, score = "word_terms t CROSS JOIN word_entries e ON e.key = t.rowid", "-t.rank"
+        where, values = f"{where} AND t.terms MATCH ?", [*values, _fts5(lookup.expression)]
+    order = "published DESC, accepted DESC" if lookup.newest_first else "score DESC"
+    statement = f"SELECT id, revision, {score} AS score FROM {tables} WHERE {where} ORDER BY {order}, id LIMIT ?"
+    rows: Any = db.execute(statement, (*values, lookup.count))
+    return [WordHit(*row) for row in rows]
+
+
+def _fts5(expression: Expression) -> str:
+    if isinstance(expression, Terms):
+        return _quoted(expression.terms) + "*" * expression.is_prefix
+    if isinstance(expression, Near):
+        return f"NEAR({_quoted(expression.first)} {_quoted(expression.second)}, {NEAR_GAP})"
+    if isinstance(expression, AnyOf):
+        return f"({' OR '.join(map(_fts5, expression.parts))})"
+    required = f"({' AND '.join(map(_fts5, expression.parts))})"
+    return f"({required} NOT {_fts5(AnyOf(expression.without))})" if expression.without else required
+
+
+def _quoted(terms: Sequence[str]) -> str:
+    return '"{}"'.format(" ".join(terms).replace('"', '""'))

@@ -1,0 +1,58 @@
+"""What the word index needs of a store."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from indexer.log.filters import Filters
+from indexer.log.record import Record
+from indexer.words.expression import Expression
+
+MAX_MATCHES = 10_000
+
+
+@dataclass(frozen=True)
+class WordEntry:
+    """Without terms it is a tombstone."""
+
+    record: Record
+    terms: Sequence[str] = ()
+    positions: bytes = b""
+
+
+@dataclass(frozen=True)
+class WordLookup:
+    """The `count` best by BM25, or the newest. With no expression, every article matches."""
+
+    expression: Expression | None
+    filters: Filters
+    count: int
+    newest_first: bool = False
+    """Undated articles come last, by their arrival."""
+    among: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class WordHit:
+    id: str
+    revision: int
+    score: float
+
+
+class WordStore(Protocol):
+    """Raises NotFoundError before it has been created."""
+
+    def write(self, entries: Sequence[WordEntry]) -> None:
+        """Ignores an entry whose revision is not above the stored one."""
+
+    def revisions(self, ids: Sequence[str]) -> dict[str, int]: ...
+
+    def positions(self, ids: Sequence[str]) -> dict[str, bytes]: ...
+
+    def languages(self) -> list[str]:
+        """Those of all its articles, and perhaps of some that have gone."""
+
+    def find(self, lookups: Sequence[WordLookup]) -> list[list[WordHit]]:
+        """No expression is NOTHING, and no count is above MAX_MATCHES."""
+
+    def refresh(self) -> None: ...

@@ -15,6 +15,7 @@ import regex
 from embedder.words.equivalents.agreement import agreements
 from embedder.words.equivalents.compiling import WEAKEST, compiled, key_and_form
 from embedder.words.equivalents.source import SURE, Counterpart
+from embedder.words.folding import folded
 
 MAX_COUNTERPARTS = 8
 """For each text and target language."""
@@ -23,7 +24,7 @@ MAX_CHARACTERS = 100
 _MAX_PIVOTS = 4
 _LINKS = "SELECT english_key, english, lang, word, to_english / 100.0, from_english / 100.0 FROM links"
 _BY_WORD = f"{_LINKS} WHERE key = ? AND lang = ? AND to_english >= {round(100 * WEAKEST)}"
-_BY_PLACE = f"{_LINKS} WHERE place = ?"
+_BY_FORM = f"{_LINKS} WHERE form = ?"
 _BY_ENGLISH = f"{_LINKS} WHERE english_key = ? AND lang IN (SELECT value FROM json_each(?)) AND from_english > 0"
 
 # The languages to try for a script, besides the query's own.
@@ -68,7 +69,7 @@ class Dictionary:
         found = self._from_english(text, key_and_form(text, "en")[0], targets) if "en" in languages else []
         pivots = self._pivots(text, languages)
         if not found and not pivots and not self._is_english(text):
-            pivots = _best_pivots(self._select(_BY_PLACE, key_and_form(text, lang)[1]), 0.9)
+            pivots = _best_pivots(self._select(_BY_FORM, key_and_form(text, lang)[1]), 0.9)
         if "en" in targets:
             found += [Counterpart(pivot.english, "en", pivot.strength) for pivot in pivots]
         for pivot in pivots[:_MAX_PIVOTS]:
@@ -84,6 +85,8 @@ class Dictionary:
             if lang == "en":
                 agreed = agreements(text, {link.word: link.to_english for link in links})
                 links = [link._replace(to_english=link.to_english * agreed[link.word]) for link in links]
+            elif lang not in ("ja", "zh"):
+                links = _preferring_form(text, links)
             # What the likelier language knows comes first.
             pivots += _best_pivots(links, 0.6 if pivots and pivots[0].strength >= SURE else 1)
         return sorted(pivots, key=lambda pivot: -pivot.strength)
@@ -119,6 +122,20 @@ def _languages_of(text: str, guess: str) -> list[str]:
     if by_script == ("ja",) or (guess in ("ja", "zh", "en") and guess not in by_script):
         return list(by_script) or [guess]
     return list(dict.fromkeys([guess, *by_script]))
+
+
+def _preferring_form(text: str, links: list[_Link]) -> list[_Link]:
+    """The Russian words for an election and for a choice have one stem."""
+    form = folded(text)
+    is_listed = any(folded(link.word) == form and link.to_english >= SURE for link in links)
+
+    def agreement(word: str) -> float:
+        if folded(word) == form:
+            return 1
+        # A name that merely shares its stem with a common word.
+        return 0.4 if text[0].isupper() and word.islower() else 0.6 if is_listed else 0.95
+
+    return [link._replace(to_english=link.to_english * agreement(link.word)) for link in links]
 
 
 def _best_pivots(links: Iterable[_Link], trust: float) -> list[_Pivot]:

@@ -14,6 +14,8 @@ _LEADING = re.compile(r"^(?:to be |to |an? |[Tt]he |be )+")
 _PLACEHOLDER = re.compile(r"\b(?:one's|oneself|someone|something|somebody|sb|sth|etc|e\.g|i\.e|esp|lit|fig)\b")
 _PLAIN = re.compile(r"[^\W_][\w '’.&+/-]*")
 _NAME = re.compile(r"[^\W_][\w '’.,&+/!-]*")
+_NAME_AND_PLACE = re.compile(r"^([A-Z]\w+(?: [A-Z]\w+)?), [A-Z][\w .]+$")
+_OPTIONAL_START = re.compile(r"\(([A-Z][\w ]+)\)(?= [A-Z])")
 _BRACKETED_ACRONYM = re.compile(r"\(([A-Z][A-Z&]{1,7})\)")
 
 
@@ -23,7 +25,9 @@ def cleaned(gloss: str) -> str:
         gloss, count = _BRACKETS.subn("", gloss)
         if not count:
             return ""
-    words = _LEADING.sub("", gloss.strip()).split()
+    # A name is followed by where it is, as in "Washington, DC".
+    gloss = _NAME_AND_PLACE.sub(r"\1", gloss.strip())
+    words = _LEADING.sub("", gloss).split()
     text = " ".join(words)
     is_name = not text.islower() and sum(word[0].isupper() for word in words) * 2 > len(words)
     if len(text) < 2 or len(words) > (MAX_NAME_WORDS if is_name else MAX_WORDS) or _PLACEHOLDER.search(text):
@@ -36,6 +40,8 @@ def terms_of(glosses: Sequence[str]) -> list[str]:
     terms = []
     for gloss in glosses:
         term = cleaned(gloss)
+        # A name's longer form, as in "(United States of) America".
+        terms.append(cleaned(_OPTIONAL_START.sub(r"\1", gloss)) if _OPTIONAL_START.match(gloss) else term)
         terms.append(term)
         if "(" in gloss:
             terms += [each for each in _BRACKETED_ACRONYM.findall(gloss) if abbreviates(each, term)]

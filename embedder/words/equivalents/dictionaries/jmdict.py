@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import jaconv
 
 from embedder.words.equivalents.dictionaries import jamdict
+from embedder.words.equivalents.dictionaries.countries import is_country, widened
 from embedder.words.equivalents.dictionaries.glosses import acronym_links, fit, terms_of
 from embedder.words.equivalents.dictionaries.jamdict import grouped
 from embedder.words.equivalents.dictionaries.link import UNLISTED, Link, zipf
@@ -66,7 +67,7 @@ def links() -> Iterator[Link]:
         frequency = max(map(_frequency, entry.spellings, shares))
         yield from acronym_links(entry.senses[0].terms, frequency)
         for spelling, share in zip(entry.spellings, shares, strict=True):
-            yield from _links(entry, spelling, share, frequency)
+            yield from widened(_links(entry, spelling, share, frequency))
 
 
 def common_words() -> set[str]:
@@ -78,7 +79,8 @@ def common_words() -> set[str]:
 
 def _links(entry: _Entry, spelling: _Spelling, share: float, frequency: float) -> Iterator[Link]:
     own_frequency = _frequency(spelling, share)
-    is_usual = spelling is entry.spellings[0] or own_frequency > max(frequency - 1.5, UNLISTED)
+    is_dated = _KATAKANA.fullmatch(entry.spellings[0].text) and zipf(spelling.text, "ja") < frequency - 1.5
+    is_usual = spelling is entry.spellings[0] or (own_frequency > max(frequency - 1.5, UNLISTED) and not is_dated)
     in_articles = share * (1 if is_usual else 0.5) * spelling.is_written
     senses = [sense for sense in entry.senses if not sense.only_for or spelling.text in sense.only_for]
     for nth_sense, sense in enumerate(senses[:_MAX_SENSES]):
@@ -90,6 +92,18 @@ def _links(entry: _Entry, spelling: _Spelling, share: float, frequency: float) -
             alone = 1 if len(spelling.text) > 1 else 0.4 if is_name else 0.75
             from_english = strength * in_articles * register * alone
             yield Link(spelling.text, "ja", term, strength * share**0.5, from_english, frequency)
+            if nth_sense == nth_term == 0 and spelling.priority and len(spelling.text) > 1:
+                for word in _telling_words(term, own_frequency):
+                    yield Link(spelling.text, "ja", word, 0.65 * share, 0.65 * in_articles, frequency)
+
+
+def _telling_words(term: str, frequency: float) -> list[str]:
+    """News says "governor" for a "prefectural governor". Such a word is about as common as the Japanese one."""
+    words = term.split()
+    if len(words) != 2 or any(map(is_country, words)):
+        return []
+    rarer = min(words, key=lambda word: zipf(word, "en") if zipf(word, "en") > frequency - 0.5 else 9)
+    return [rarer] if abs(zipf(rarer, "en") - frequency - 0.05) < 0.5 and (term.islower() or rarer == words[0]) else []
 
 
 def _frequency(spelling: _Spelling, share: float) -> float:

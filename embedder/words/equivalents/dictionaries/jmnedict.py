@@ -46,7 +46,7 @@ def links() -> Iterator[Link]:
 
 
 _OF_KIND = "idseq IN (SELECT idseq FROM NETranslation JOIN NETransType ON tid = ID WHERE NETransType.text IN {})"
-_IN_KANA = "SELECT idseq, text FROM NEKana WHERE idseq NOT IN (SELECT idseq FROM NEKanji)"
+_IN_KANA = "SELECT idseq, text FROM NEKana WHERE text GLOB '[ァ-ヺ]*'"
 _WHOLE = f"SELECT idseq, text FROM NEKanji WHERE {_OF_KIND.format((*_BODIES, 'person', 'work'))}"
 _SINGLE = (
     f"SELECT idseq, text FROM NEKanji WHERE length(text) BETWEEN 2 AND 6 AND {_OF_KIND.format(('place', 'surname'))}"
@@ -69,11 +69,19 @@ def _plain_links(name: _Name, common: set[str]) -> Iterator[Link]:
     strength = 0.9 if is_body else 0.55 if "work" in name.kinds else 0.8
     frequency = zipf(name.text, "ja")
     if name.text in common:
-        strength, frequency = strength * 0.5, UNLISTED
-    elif len(name.text) <= 2 and not is_body:
+        yield from (_homonym_link(name.text, term, is_body) for term in name.terms)
+        return
+    if len(name.text) <= 2 and not is_body:
         strength *= 0.75
     for term in name.terms:
         yield Link(name.text, "ja", term, strength, strength, max(frequency, 2.5) if is_body else frequency)
+
+
+def _homonym_link(text: str, term: str, is_body: bool) -> Link:
+    """トランプ is a pack of cards, but the name is so famous that news more often means it."""
+    frequency = zipf(text, "ja")
+    is_famous = zipf(term, "en") >= max(frequency - 0.7, 3.5) and (is_body or len(text) > 2)
+    return Link(text, "ja", term, 0.7, 0.7, frequency) if is_famous else Link(text, "ja", term, 0.4, 0.4, UNLISTED)
 
 
 def _foreign_links(names: list[_Name], common: set[str]) -> Iterator[Link]:

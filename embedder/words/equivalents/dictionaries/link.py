@@ -21,7 +21,7 @@ class Link:
     """The strength of `word` when `english` is asked for."""
     frequency: float | None = None
     """Zipf, of the word in this meaning. It loses strength to a commoner word for `english`. None never does."""
-    is_place: bool = False
+    is_distinct: bool = False
     """Recognised whatever language the query seems to be in."""
 
 

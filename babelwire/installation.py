@@ -32,6 +32,8 @@ from indexer.log.followers import Followers
 from indexer.stores.selection import open_store
 from indexer.words.glossary import Glossary
 from indexer.words.index import WordIndex
+from indexer.words.learned.equivalents import LEARNED, LearnedEquivalents
+from indexer.words.learned.partners import Partners
 from indexer.words.names import ArchiveNames
 from reranker.registry import Rerankers
 from wirecore.settings import Settings
@@ -71,12 +73,24 @@ class Installation:
         return QueueDispatcher(self.settings)
 
     @cached_property
+    def learned(self) -> LearnedEquivalents:
+        records = self.store.records
+        return LearnedEquivalents(Partners(self.log, self.generations, self.store.vectors, records), records)
+
+    @cached_property
     def followers(self) -> Followers:
-        return Followers(self.log, self.store.records, self.generations.is_current, [self.words, self.names])
+        return Followers(
+            self.log, self.store.records, self.generations.is_current, [self.words, self.names, self.learned]
+        )
 
     @cached_property
     def equivalents(self) -> Equivalents:
-        sources: dict[str, Source] = {GLOSSARY: self.glossary_store, DICTIONARY: PUBLIC_DICTIONARY, SOUND: self.names}
+        sources: dict[str, Source] = {
+            GLOSSARY: self.glossary_store,
+            DICTIONARY: PUBLIC_DICTIONARY,
+            SOUND: self.names,
+            LEARNED: self.learned,
+        }
         return Equivalents(sources, self.glossary_store.blocked)
 
     @cached_property

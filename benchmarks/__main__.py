@@ -12,6 +12,7 @@ GROUPS = {
         "ranking",
         "ranking --unseen usual blend",
         "short_queries",
+        "learned_equivalents",
         "stories",
         "mining",
         "passages",

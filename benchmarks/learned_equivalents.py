@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 
 from benchmarks.corpora import Row, rows, without_labels
@@ -21,6 +21,12 @@ from embedder.text.preparation import Prepared
 from embedder.words.equivalents.source import SURE
 from indexer.words.learned.names import names_in, spelling_of
 
+SETS = {
+    "alt-train": partial(rows, "alt-en-ja", split="train"),
+    "alt-test": partial(rows, "alt-en-ja", split="test"),
+    "wmt20-news": partial(rows, "wmt20-news"),
+    "events": partial(rows, "wikinews-en-ja-events"),
+}
 _GLOSSES = """
 SELECT k.text, g.text FROM (SELECT idseq, text FROM NEKanji UNION SELECT idseq, text FROM NEKana) k
     JOIN NETranslation t USING (idseq) JOIN NETransGloss g ON g.tid = t.ID
@@ -113,12 +119,10 @@ def results(name: str, articles: Sequence[Row]) -> Iterator[list[object]]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tuning", action="store_true", help="on ALT's train split")
-    if parser.parse_args().tuning:
-        sets = {"alt-train": rows("alt-en-ja", split="train")}
-    else:
-        sets = {"alt-test": rows("alt-en-ja", split="test")}
-        sets |= {name: rows(name) for name in ("wmt20-news", "wikinews-en-ja-events")}
+    parser.add_argument("sets", nargs="*", help=f"of {', '.join(SETS)}; the first is the one for tuning")
+    names = parser.parse_args().sets or list(SETS)[1:]
+    if unknown := set(names) - SETS.keys():
+        parser.error(f"there is no set {min(unknown)}")
     remember_vectors()
     print_table(
         [
@@ -129,5 +133,5 @@ if __name__ == "__main__":
             "As JMnedict or JMdict has it",
             "Holds in held-out pairs",
         ],
-        (row for name, articles in sets.items() for row in results(name, articles)),
+        (row for name in names for row in results(name, SETS[name]())),
     )

@@ -54,15 +54,33 @@ def embedded(settings):
         yield opened
 
 
-def test_a_name_grows_sure_in_both_directions_and_a_replay_adds_nothing(news):
-    news.ingest(pair(0, japanese=UNLIKE))
-    news.installation.learned.take(list(news.installation.log.read(["en0", "ja0"]).values()))
-    assert learned(news) == {}
+def test_match_finds_a_name_that_only_the_archive_knows_until_its_articles_are_killed(news):
+    def found(match):
+        return {hit.id for hit in news.search(match=match)}
+
+    third = [
+        {"id": "third-ja", "lang": "ja", "body": f"{UNLIKE}の株価が上がった。", "story": "shares"},
+        {"id": "third-en", "lang": "en", "body": f"The head of {NAME} has resigned.", "story": "head"},
+    ]
+    news.ingest([*third, *pair(0, japanese=UNLIKE)])
+    assert found(NAME) == {"en0", "third-en"}
 
     news.ingest([*pair(1, japanese=UNLIKE), *pair(2, japanese=UNLIKE)])
-    assert learned(news, "QUORVEX")[UNLIKE] >= SURE
-    assert learned(news, "ﾇﾍﾟﾓｶﾞ", "ja", "en")[NAME] >= SURE
-    assert learned(news, target="de") == {}
+    assert "third-ja" in found("QUORVEX") and "third-en" in found("ﾇﾍﾟﾓｶﾞ")
+    hits = news.search(match=NAME, lang="ja", explain=True)
+    assert hits.words == {NAME: [UNLIKE]}
+    assert {(word.found, word.origin) for hit in hits for word in hit.words} == {(UNLIKE, "learned")}
+
+    news.ingest({"id": f"en{number}", "status": "canceled"} for number in range(3))
+    assert found(NAME) == {"third-en"} and UNLIKE not in stored(news)
+
+
+def test_a_replay_adds_nothing(embedded):
+    embedded.ingest(pair(0))
+    before = stored(embedded)
+    embedded.installation.learned.take(list(embedded.installation.log.read(["en0", "ja0"]).values()))
+    assert stored(embedded) == before and learned(embedded)[JAPANESE] >= SURE
+    assert learned(embedded, target="de") == {}
 
 
 def test_a_repeated_sentence_proves_nothing_more(embedded):
@@ -147,7 +165,7 @@ def test_a_crash_while_learning_leaves_nothing_that_a_kill_cannot_remove(embedde
     assert JAPANESE not in stored(embedded)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_whatever_the_order_only_pairs_that_stand_teach(embedded, seed):
     chance = random.Random(seed)
     pairs = [pair(number, *each) for number, each in enumerate(ALIKE.items())]

@@ -16,6 +16,9 @@ from indexer.words.learned.names import MAX_NAME_CHARACTERS, spelling_of
 from indexer.words.learned.partners import Partners, Partnership
 from wirecore.batching import batches
 
+LEARNED = "learned"
+"""The origin of these equivalents."""
+
 _AT_ONCE = 250
 
 

@@ -1,19 +1,23 @@
-"""The public dictionaries as one SQLite file in the cache."""
+"""The public dictionaries as one SQLite file in the cache. `python -m` with this module compiles it ahead of use."""
 
 import hashlib
 import logging
-import math
+import os
+import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator
+import subprocess
+import sys
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
+from types import ModuleType
 
 from filelock import FileLock
 
-from embedder.words.analysis import ANALYSIS_VERSION, joined, words_of
-from embedder.words.equivalents.balance import Balance
+from embedder.words.analysis import ANALYSIS_VERSION
+from embedder.words.equivalents import staging
 from embedder.words.equivalents.dictionaries import (
     buckwalter,
     cedict,
@@ -26,100 +30,93 @@ from embedder.words.equivalents.dictionaries import (
     jmnedict,
     multiwordnet,
 )
-from embedder.words.equivalents.dictionaries.link import Link, frequencies
 from embedder.words.languages import described_languages
 from wirecore.files import cache_folder
 
-COMPILE_VERSION = 2
+COMPILE_VERSION = 3
 """Raise it when the same packages would give another file."""
-READERS = (jmdict, jmnedict, edinet, cedict, buckwalter, jmdict_glosses, multiwordnet, cldr, countries, geonames)
-WEAKEST = 0.15
+READERS = (jmdict, jmdict_glosses, jmnedict, cedict, multiwordnet, geonames, cldr, buckwalter, edinet, countries)
+"""The slowest first."""
+
+_MAX_PROCESSES = 3
 
 log = logging.getLogger("babelwire")
 
-_STAGE = """
-    PRAGMA journal_mode = OFF;
-    CREATE TEMP TABLE staged (
-        english_key, english_form, english, lang, key, form, word, to_english, from_english,
-        weight, is_distinct, most_lag);
-"""
 # `lag` is how many powers of ten rarer a link is than the commonest for the same English word.
 _FINISH = f"""
     CREATE TABLE links (
         english_key TEXT, lang TEXT, word TEXT, english TEXT, key TEXT, form TEXT, to_english INT, from_english INT,
         PRIMARY KEY (english_key, lang, word, english)) WITHOUT ROWID;
+    CREATE TEMP TABLE tops (english_form, lang, top, PRIMARY KEY (english_form, lang)) WITHOUT ROWID;
+    INSERT INTO tops SELECT english_form, lang, max(weight) FROM staged WHERE weight IS NOT NULL GROUP BY 1, 2;
     INSERT INTO links
-    SELECT english_key, lang, word, english, key, max(iif(is_distinct, form, NULL)),
+    SELECT english_key, lang, word, english, key, max(form),
         round(100 * max(to_english * max(1 - (1.05 - to_english) * max(lag - 0.5, 0), 0.55 * to_english + 0.05))),
         round(100 * max(from_english * max(1 - 0.25 * max(lag - 0.3, 0), 0.3)))
     FROM (
-        SELECT *, min(coalesce(max(weight) OVER (PARTITION BY english_form, lang) - weight, 0), most_lag) AS lag
-        FROM staged)
+        SELECT *, min(coalesce(top - weight, 0), most_lag) AS lag FROM staged LEFT JOIN tops USING (english_form, lang))
     GROUP BY english_key, lang, word, english;
-    CREATE INDEX by_word ON links (key, lang) WHERE to_english >= {round(100 * WEAKEST)};
+    CREATE INDEX by_word ON links (key, lang) WHERE to_english >= {round(100 * staging.WEAKEST)};
     CREATE INDEX by_form ON links (form) WHERE form IS NOT NULL;
 """
 
 
-def compiled() -> Path:
+def compiled(readers: tuple[ModuleType, ...] = READERS) -> Path:
     """Compiles it if need be. Other processes wait for that."""
-    path = cache_folder() / "dictionaries" / f"{_digest()}.sqlite"
+    path = cache_folder() / "dictionaries" / f"{_digest(readers)}.sqlite"
     if path.exists():
         return path
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
-            log.warning("Compiling the dictionaries. This happens once and takes about a minute.")
-            write(path, (link for reader in READERS for link in reader.links()))
+            log.warning("Compiling the dictionaries. This happens once and takes a minute or two.")
+            _compile(path, readers)
     return path
 
 
-def write(path: Path, links: Iterable[Link]) -> None:
-    draft = path.with_suffix(".draft")
-    draft.unlink(missing_ok=True)
-    with closing(sqlite3.connect(draft)) as connection:
-        connection.executescript(_STAGE)
-        connection.executemany("INSERT INTO staged VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", _rows(links))
+def merge(path: Path, stages: Iterable[Path]) -> None:
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        connection.executescript(f"""
+            PRAGMA journal_mode = OFF; PRAGMA cache_size = -100000; PRAGMA temp_store = MEMORY;
+            CREATE TEMP TABLE staged ({", ".join(staging.Row._fields)});
+        """)
+        for stage in stages:
+            connection.execute("ATTACH ? AS stage", [str(stage)])
+            connection.executescript("INSERT INTO temp.staged SELECT * FROM stage.staged; DETACH stage")
         connection.executescript(_FINISH)
-    frequencies.cache_clear()
-    draft.replace(path)
 
 
-def key_and_form(text: str, lang: str) -> tuple[str, str]:
-    words = words_of(text, lang)
-    return joined(word.stem for word in words), joined(word.form for word in words)
+def _compile(path: Path, readers: Iterable[ModuleType]) -> None:
+    work = path.with_suffix(".work")
+    # A process that was killed may have left it.
+    shutil.rmtree(work, ignore_errors=True)
+    work.mkdir()
+    try:
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_PROCESSES)) as pool:
+            stages = list(pool.map(lambda reader: _staged(reader, work), readers))
+        merge(work / path.name, stages)
+        (work / path.name).replace(path)
+    finally:
+        shutil.rmtree(work, ignore_errors=True)
 
 
-def _rows(links: Iterable[Link]) -> Iterator[tuple[str | float | None, ...]]:
-    analysed = lru_cache(50_000)(key_and_form)
-    for link in map(Balance().balanced, links):
-        strength = max(link.to_english, link.from_english)
-        if strength < WEAKEST:
-            continue
-        english, word = analysed(link.english, "en"), analysed(link.word, link.lang)
-        weight = None if link.frequency is None else link.frequency + 3 * math.log10(max(link.from_english, 0.1))
-        if english[0] and word[0]:
-            strengths = link.to_english, link.from_english
-            yield (
-                *english,
-                link.english,
-                link.lang,
-                *word,
-                link.word,
-                *strengths,
-                weight,
-                link.is_distinct,
-                _most_lag(link),
-            )
+def _staged(reader: ModuleType, folder: Path) -> Path:
+    """In a process of its own, which takes its memory with it. Not multiprocessing's: a Celery worker may have none."""
+    path = folder / reader.__name__
+    command = [sys.executable, "-P", "-m", staging.__name__, reader.__name__, str(path)]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace", check=False)
+    if done.returncode:
+        reason = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
+        raise OSError(f"cannot compile the dictionary in the package {reader.PACKAGE}: {reason}")
+    return path
 
 
-def _most_lag(link: Link) -> float:
-    """A long name means the one thing, however rare this spelling of it is."""
-    is_long_name = not link.english.islower() and len(link.word) >= 4
-    return 1.2 if is_long_name else 9
-
-
-def _digest() -> str:
-    packages = sorted({"wordfreq", *(reader.PACKAGE for reader in READERS)})
+def _digest(readers: Iterable[ModuleType]) -> str:
+    packages = sorted({"wordfreq", *(reader.PACKAGE for reader in readers)})
     made_of = COMPILE_VERSION, ANALYSIS_VERSION, described_languages(), [version(name) for name in packages]
     return hashlib.sha256(repr(made_of).encode()).hexdigest()[:16]
+
+
+if __name__ == "__main__":
+    print(compiled())

@@ -13,9 +13,11 @@ from typing import NamedTuple
 import regex
 
 from embedder.words.equivalents.agreement import agreements
-from embedder.words.equivalents.compiling import WEAKEST, compiled, key_and_form
+from embedder.words.equivalents.compiling import compiled
 from embedder.words.equivalents.source import SURE, Counterpart
-from embedder.words.folding import folded
+from embedder.words.equivalents.staging import WEAKEST, key_and_form
+from embedder.words.folding import folded, normalized
+from embedder.words.languages import language
 
 MAX_COUNTERPARTS = 8
 """For each text and target language."""
@@ -86,7 +88,7 @@ class Dictionary:
                 agreed = agreements(text, {link.word: link.to_english for link in links})
                 links = [link._replace(to_english=link.to_english * agreed[link.word]) for link in links]
             elif lang not in ("ja", "zh"):
-                links = _preferring_form(text, links)
+                links = _preferring_form(text, lang, links)
             # What the likelier language knows comes first.
             pivots += _best_pivots(links, 0.6 if pivots and pivots[0].strength >= SURE else 1)
         return sorted(pivots, key=lambda pivot: -pivot.strength)
@@ -124,13 +126,16 @@ def _languages_of(text: str, guess: str) -> list[str]:
     return list(dict.fromkeys([guess, *by_script]))
 
 
-def _preferring_form(text: str, links: list[_Link]) -> list[_Link]:
+def _preferring_form(text: str, lang: str, links: list[_Link]) -> list[_Link]:
     """The Russian words for an election and for a choice have one stem."""
-    form = folded(text)
-    is_listed = any(folded(link.word) == form and link.to_english >= SURE for link in links)
+    rules = language(lang)
+    form = folded(normalized(text, rules))
+    typed = {form, *(form.removeprefix(prefix) for prefix in rules.prefixes)}
+    as_typed = {link.word for link in links if folded(normalized(link.word, rules)) in typed}
+    is_listed = any(link.word in as_typed and link.to_english >= SURE for link in links)
 
     def agreement(word: str) -> float:
-        if folded(word) == form:
+        if word in as_typed:
             return 1
         # A name that merely shares its stem with a common word.
         return 0.4 if text[0].isupper() and word.islower() else 0.6 if is_listed else 0.95

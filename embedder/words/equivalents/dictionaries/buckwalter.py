@@ -44,5 +44,5 @@ def _nouns() -> Iterator[_Noun]:
         _, stem, category, glosses = line.split("\t")
         if category.startswith("N"):
             ending = "p" if category.startswith("Nap") else "At" if category == "NAt" else ""
-            terms = terms_of(_PART_OF_SPEECH.sub("", glosses).split(";"))
+            terms = terms_of(_PART_OF_SPEECH.sub("", glosses).replace("from/of ", "").split(";"))
             yield _Noun((stem + ending).translate(_ARABIC), tuple(terms[:_MAX_TERMS]))

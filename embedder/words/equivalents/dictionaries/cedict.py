@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import regex
 
 from embedder.words.equivalents.dictionaries.countries import widened
-from embedder.words.equivalents.dictionaries.glosses import fit, terms_of
+from embedder.words.equivalents.dictionaries.glosses import fit, telling_words, terms_of
 from embedder.words.equivalents.dictionaries.link import UNLISTED, Link, zipf
 from embedder.words.equivalents.dictionaries.packages import data_path
 
@@ -57,6 +57,8 @@ def _word_links(entry: _Entry, trust: float) -> Iterator[Link]:
     for nth, term in enumerate(terms_of(entry.glosses)[: _MAX_TERMS if frequency > 2.5 else 2]):
         strength = fit(0, nth) * trust
         yield Link(entry.word, "zh", term, strength, strength * (1 if len(entry.word) > 1 else 0.7), frequency)
+        for word in telling_words(term, frequency) if nth == 0 and frequency > 3.5 else ():
+            yield Link(entry.word, "zh", word, 0.65 * trust, 0.65 * trust, frequency)
 
 
 def _name_links(entry: _Entry, trust: float) -> Iterator[Link]:

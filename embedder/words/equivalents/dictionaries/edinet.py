@@ -37,7 +37,7 @@ def _links(name: str, english: str) -> Iterator[Link]:
     if len(name) < 2 or len(english) < 2 or name.casefold() == english.casefold():
         return
     english = " ".join(word.title() if len(word) > 3 and word.isupper() else word for word in english.split())
-    # There are companies called Link and Shift, and many share three letters.
-    is_ambiguous = max(zipf(name, "ja"), zipf(english, "en")) >= _COMMON or len(english) <= 2
-    strength = 0.4 if is_ambiguous else 0.9
+    # There are companies called Link and Shift.
+    is_ambiguous = zipf(english, "en") >= _COMMON or len(english) <= 2
+    strength = 0.4 if is_ambiguous else 0.6 if zipf(name, "ja") >= _COMMON else 0.9
     yield Link(name, "ja", english, strength, strength)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
-from embedder.words.equivalents.dictionaries.link import Link
+from embedder.words.equivalents.dictionaries.countries import is_country
+from embedder.words.equivalents.dictionaries.link import Link, zipf
 
 MAX_WORDS = 4
 MAX_NAME_WORDS = 8
@@ -26,7 +27,7 @@ def cleaned(gloss: str) -> str:
         if not count:
             return ""
     # A name is followed by where it is, as in "Washington, DC".
-    gloss = _NAME_AND_PLACE.sub(r"\1", gloss.strip())
+    gloss = _NAME_AND_PLACE.sub(r"\1", gloss.strip()) if "," in gloss else gloss.strip()
     words = _LEADING.sub("", gloss).split()
     text = " ".join(words)
     is_name = not text.islower() and sum(word[0].isupper() for word in words) * 2 > len(words)
@@ -41,7 +42,8 @@ def terms_of(glosses: Sequence[str]) -> list[str]:
     for gloss in glosses:
         term = cleaned(gloss)
         # A name's longer form, as in "(United States of) America".
-        terms.append(cleaned(_OPTIONAL_START.sub(r"\1", gloss)) if _OPTIONAL_START.match(gloss) else term)
+        if _OPTIONAL_START.match(gloss):
+            terms.append(cleaned(_OPTIONAL_START.sub(r"\1", gloss, count=1)))
         terms.append(term)
         if "(" in gloss:
             terms += [each for each in _BRACKETED_ACRONYM.findall(gloss) if abbreviates(each, term)]
@@ -51,6 +53,15 @@ def terms_of(glosses: Sequence[str]) -> list[str]:
 def fit(sense: int, term: int) -> float:
     """How well a word's nth sense, and that sense's nth term, stand for it. Both count from 0."""
     return float((0.95 if sense == 0 else max(0.55 - 0.1 * sense, 0.2)) * max(0.88**term, 0.55))
+
+
+def telling_words(term: str, frequency: float) -> list[str]:
+    """News says "governor" for a "prefectural governor". Such a word is about as common as what it translates."""
+    words = term.split()
+    if len(words) != 2 or any(map(is_country, words)):
+        return []
+    rarer = min(words, key=lambda word: zipf(word, "en") if zipf(word, "en") > frequency - 0.5 else 9)
+    return [rarer] if abs(zipf(rarer, "en") - frequency - 0.05) < 0.5 and (term.islower() or rarer == words[0]) else []
 
 
 def abbreviates(acronym: str, name: str) -> bool:

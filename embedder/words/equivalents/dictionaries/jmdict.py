@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import jaconv
 
 from embedder.words.equivalents.dictionaries import jamdict
-from embedder.words.equivalents.dictionaries.countries import is_country, widened
-from embedder.words.equivalents.dictionaries.glosses import acronym_links, fit, terms_of
+from embedder.words.equivalents.dictionaries.countries import widened
+from embedder.words.equivalents.dictionaries.glosses import acronym_links, fit, telling_words, terms_of
 from embedder.words.equivalents.dictionaries.jamdict import grouped
 from embedder.words.equivalents.dictionaries.link import UNLISTED, Link, zipf
 
@@ -83,9 +83,10 @@ def _links(entry: _Entry, spelling: _Spelling, share: float, frequency: float) -
     is_usual = spelling is entry.spellings[0] or (own_frequency > max(frequency - 1.5, UNLISTED) and not is_dated)
     in_articles = share * (1 if is_usual else 0.5) * spelling.is_written
     senses = [sense for sense in entry.senses if not sense.only_for or spelling.text in sense.only_for]
-    for nth_sense, sense in enumerate(senses[:_MAX_SENSES]):
+    is_rare = own_frequency == UNLISTED
+    for nth_sense, sense in enumerate(senses[: 1 if is_rare else _MAX_SENSES]):
         register = 0.7 if any(note in _INFORMAL for note in sense.notes) else 1
-        for nth_term, term in enumerate(sense.terms[:_MAX_TERMS]):
+        for nth_term, term in enumerate(sense.terms[: _MAX_TERMS // 2 if is_rare else _MAX_TERMS]):
             is_name = term[0].isupper()
             strength = fit(nth_sense, min(nth_term, 1) if is_name else nth_term)
             # One character is also a part of many words and names.
@@ -93,17 +94,8 @@ def _links(entry: _Entry, spelling: _Spelling, share: float, frequency: float) -
             from_english = strength * in_articles * register * alone
             yield Link(spelling.text, "ja", term, strength * share**0.5, from_english, frequency)
             if nth_sense == nth_term == 0 and spelling.priority and len(spelling.text) > 1:
-                for word in _telling_words(term, own_frequency):
+                for word in telling_words(term, own_frequency):
                     yield Link(spelling.text, "ja", word, 0.65 * share, 0.65 * in_articles, frequency)
-
-
-def _telling_words(term: str, frequency: float) -> list[str]:
-    """News says "governor" for a "prefectural governor". Such a word is about as common as the Japanese one."""
-    words = term.split()
-    if len(words) != 2 or any(map(is_country, words)):
-        return []
-    rarer = min(words, key=lambda word: zipf(word, "en") if zipf(word, "en") > frequency - 0.5 else 9)
-    return [rarer] if abs(zipf(rarer, "en") - frequency - 0.05) < 0.5 and (term.islower() or rarer == words[0]) else []
 
 
 def _frequency(spelling: _Spelling, share: float) -> float:

@@ -79,9 +79,9 @@ def _plain_links(name: _Name, common: set[str]) -> Iterator[Link]:
 
 def _homonym_link(text: str, term: str, is_body: bool) -> Link:
     """トランプ is a pack of cards, but the name is so famous that news more often means it."""
-    frequency = zipf(text, "ja")
-    is_famous = zipf(term, "en") >= max(frequency - 0.7, 3.5) and (is_body or len(text) > 2)
-    return Link(text, "ja", term, 0.7, 0.7, frequency) if is_famous else Link(text, "ja", term, 0.4, 0.4, UNLISTED)
+    is_famous = zipf(term, "en") >= (3.3 if is_body else max(zipf(text, "ja") - 0.7, 3.5))
+    is_famous &= is_body or len(text) > 2
+    return Link(text, "ja", term, 0.7, 0.7) if is_famous else Link(text, "ja", term, 0.4, 0.4, UNLISTED)
 
 
 def _foreign_links(names: list[_Name], common: set[str]) -> Iterator[Link]:

@@ -1,6 +1,5 @@
 """What a reader makes of its dictionary."""
 
-import math
 from dataclasses import dataclass
 from functools import cache
 
@@ -27,20 +26,19 @@ class Link:
 
 def zipf(word: str, lang: str) -> float:
     """Log10 of a word's occurrences in a billion."""
-    frequency = frequencies(lang).get(word.casefold())
-    return max(9 + math.log10(frequency), UNLISTED) if frequency else UNLISTED
+    return frequencies(lang).get(word.casefold(), UNLISTED)
 
 
 @cache
 def frequencies(lang: str) -> dict[str, float]:
+    """Zipf, by case-folded word."""
     import wordfreq
 
     path = wordfreq.available_languages().get(lang)
-    # Not through get_frequency_dict, which would keep the lists for as long as the process lives.
     bands = wordfreq.read_cBpack(path) if path else []
     listed: dict[str, float] = {}
     for centibels, band in enumerate(bands[:_BANDS]):
-        listed |= dict.fromkeys(band, 10 ** (-centibels / 100))
+        listed |= dict.fromkeys(band, 9 - centibels / 100)
     return listed
 
 

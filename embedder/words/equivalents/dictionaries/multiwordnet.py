@@ -27,9 +27,7 @@ def links() -> Iterator[Link]:
         for word, senses in _words(name, lang):
             for sense in senses:
                 for term, weight in english.get(sense, ()):
-                    gap = abs(zipf(word, lang) - zipf(term, "en")) if " " not in word + term else 0.7
-                    # Of a sense's words, those that are about as common are the ones that translate each other.
-                    pairs[word, term] += weight * len(senses) ** -0.5 / (1 + gap**2)
+                    pairs[word, term] += weight * len(senses) ** -0.5
         yield from aligned(pairs, lang)
 
 

@@ -18,12 +18,16 @@ _CANDIDATES = 150
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """The first candidate has the label. The others are on other stories. A graded pair has no others."""
+    """The first candidate has the label. The others are on other stories. A graded pair has no others.
+
+    A short query may have several relevant candidates or none, so it has `grades` instead, one for each.
+    """
 
     signals: Signals
     label: float
     story: str
     rival_weights: tuple[float, ...] = ()
+    grades: tuple[float, ...] = ()
 
 
 def graded_example(first: Document, second: Document, label: float, story: str, calibration: Calibration) -> Example:

@@ -1,6 +1,8 @@
 """Trains the head: to put a query's partner first, and to give a score that means the same everywhere."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import torch
@@ -11,13 +13,16 @@ from reranker.blend.examples import RIVALS, Example
 from reranker.blend.head import Head
 from reranker.blend.signals import CIRCUMSTANCES
 
-_HIDDEN = 48
+_HIDDEN = 64
 _BATCH = 256
 _DECAY = 2e-5
 _PULL_TO_START = 0.02
 # A rival may be on a related story, which a graded pair would not score zero. So the grades set the scale.
 _RIVAL_WEIGHT, _PARTNER_WEIGHT, _GRADED_WEIGHT = 0.04, 0.5, 12.0
 _SHARPNESS = 3.0
+_SHORT_WEIGHT, _SHORT_SHARPNESS = 0.15, 1.5
+# A power of the grade, so that an article about the query comes before one that mentions it.
+_PREFERENCE = 5
 
 
 def new_head(signals: Sequence[str], seed: int) -> Head:
@@ -32,15 +37,50 @@ def new_head(signals: Sequence[str], seed: int) -> Head:
     return Head(tuple(signals), weights)
 
 
+@dataclass(frozen=True)
+class _Examples:
+    """A row for each example, and a column for each candidate."""
+
+    tables: torch.Tensor
+    stands_for: torch.Tensor
+    """How many candidates each one stands for. Zero where there is none."""
+    labels: torch.Tensor
+    label_weights: torch.Tensor
+    firsts: torch.Tensor
+    """How often each one should come first."""
+    sharpness: torch.Tensor
+
+    @classmethod
+    def of(cls, examples: Sequence[Example], head: Head) -> Self:
+        tables = np.zeros((len(examples), RIVALS + 1, len(head.signals)), np.float32)
+        stands_for, labels, label_weights, firsts = np.zeros((4, *tables.shape[:2]), np.float32)
+        for number, example in enumerate(examples):
+            rows = head.table(example.signals)
+            cells = number, slice(len(rows))
+            tables[cells] = rows
+            if example.grades:
+                stands_for[cells], labels[cells], label_weights[cells] = 1, example.grades, _SHORT_WEIGHT
+                preference = np.array(example.grades) ** _PREFERENCE
+                firsts[cells] = preference / (preference.sum() or 1)
+            else:
+                stands_for[cells], label_weights[cells] = (1, *example.rival_weights), _RIVAL_WEIGHT
+                labels[number, 0], firsts[number, 0] = example.label, 1
+                label_weights[number, 0] = _PARTNER_WEIGHT if example.rival_weights else _GRADED_WEIGHT
+        sharpness = np.array([[_SHORT_SHARPNESS if each.grades else _SHARPNESS] for each in examples], np.float32)
+        return cls(*map(torch.from_numpy, (tables, stands_for, labels, label_weights, firsts, sharpness)))
+
+    def loss(self, chosen: torch.Tensor, weights: dict[str, torch.Tensor]) -> torch.Tensor:
+        table = self.tables[chosen]
+        hidden = torch.tanh(table @ weights["hidden"] + weights["hidden_bias"])
+        logits = table @ weights["line"] + hidden @ weights["output"] + weights["bias"]
+        coming_first = (self.sharpness[chosen] * logits + (self.stands_for[chosen] + 1e-30).log()).log_softmax(dim=1)
+        scale = functional.binary_cross_entropy_with_logits(logits, self.labels[chosen], reduction="none")
+        return (scale * self.label_weights[chosen] - self.firsts[chosen] * coming_first).sum(dim=1).mean()
+
+
 def fit(start: Head, examples: Sequence[Example], *, steps: int, seed: int, stay_near: bool = False) -> Head:
     """With `stay_near`, few examples adjust a trained head instead of replacing what it knows."""
-    tables = np.zeros((len(examples), RIVALS + 1, len(start.signals)), np.float32)
-    counts = np.zeros(tables.shape[:2], np.float32)
-    for number, example in enumerate(examples):
-        rows = start.table(example.signals)
-        tables[number, : len(rows)], counts[number, : len(rows)] = rows, (1, *example.rival_weights)
-    all_tables, all_counts = torch.from_numpy(tables), torch.from_numpy(counts)
-    all_labels = torch.tensor([example.label for example in examples], dtype=torch.float32)
+    tensors = _Examples.of(examples, start)
     anchors = {name: torch.tensor(each, dtype=torch.float32) for name, each in start.weights.items()}
     weights = {name: each.clone().requires_grad_() for name, each in anchors.items()}
     # More likeness never lowers a score, which keeps the head sound on texts and encoders that it has not met.
@@ -48,19 +88,12 @@ def fit(start: Head, examples: Sequence[Example], *, steps: int, seed: int, stay
     optimizer = torch.optim.Adam(weights.values(), 0.01 if stay_near else 0.03)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, steps)
     for chosen in torch.randint(len(examples), (steps, _BATCH), generator=torch.Generator().manual_seed(seed)):
-        table, stands_for, labels = all_tables[chosen], all_counts[chosen], all_labels[chosen]
-        hidden = torch.tanh(table @ weights["hidden"] + weights["hidden_bias"])
-        logits = table @ weights["line"] + hidden @ weights["output"] + weights["bias"]
-        ranking = -(_SHARPNESS * logits + (stands_for + 1e-30).log()).log_softmax(dim=1)[:, 0]
-        own = functional.binary_cross_entropy_with_logits(logits[:, 0], labels, reduction="none")
-        own = own * torch.where(stands_for[:, 1] > 0, _PARTNER_WEIGHT, _GRADED_WEIGHT)
-        rivals = (functional.softplus(logits) * stands_for.clamp(max=1))[:, 1:].sum(dim=1)
         if stay_near:
             penalty = _PULL_TO_START * sum((weights[name] - anchors[name]).square().sum() for name in weights)
         else:
             penalty = _DECAY * sum(weights[name].square().sum() for name in ("hidden", "output"))
         optimizer.zero_grad()
-        ((ranking + own + _RIVAL_WEIGHT * rivals).mean() + penalty).backward()
+        (tensors.loss(chosen, weights) + penalty).backward()
         optimizer.step()
         schedule.step()
         with torch.no_grad():
@@ -71,11 +104,17 @@ def fit(start: Head, examples: Sequence[Example], *, steps: int, seed: int, stay
 
 
 def figures(head: Head, examples: Sequence[Example]) -> tuple[float | None, float]:
-    """The share of partners that come first, and the mean squared error of the labelled scores."""
-    logits = [head.logits(head.table(example.signals)) for example in examples]
-    firsts = [each[0] > each[1:].max() for each in logits if len(each) > 1]
-    errors = []
-    for each, example in zip(logits, examples, strict=True):
-        scores = 1 / (1 + np.exp(-each))
-        errors += [(scores[0] - example.label) ** 2, *np.sort(scores[1:])[-1:] ** 2]
+    """The share of queries with a right candidate first, and the mean squared error of the labelled scores."""
+    firsts, errors = [], []
+    for example in examples:
+        logits = head.logits(head.table(example.signals))
+        scores, grades = 1 / (1 + np.exp(-logits)), np.array(example.grades)
+        if example.grades:
+            errors += list((scores - grades) ** 2)
+            is_right = grades > 0
+        else:
+            errors += [(scores[0] - example.label) ** 2, *np.sort(scores[1:])[-1:] ** 2]
+            is_right = np.arange(len(logits)) == 0
+        if is_right.any() and not is_right.all():
+            firsts.append(logits[is_right].max() > logits[~is_right].max())
     return round(float(np.mean(firsts)), 3) if firsts else None, round(float(np.mean(errors)), 4)

@@ -7,10 +7,10 @@ Every name in them is then asked for. The other third is held out, and is never 
 import argparse
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from importlib.resources import files
 
 from benchmarks.corpora import Row, rows, without_labels
@@ -18,14 +18,14 @@ from benchmarks.indices import open_index
 from benchmarks.memo import remember_vectors
 from benchmarks.report import print_table
 from embedder.text.preparation import Prepared
+from embedder.words.analysis import words_of
 from embedder.words.equivalents.source import SURE
 from indexer.words.learned.names import names_in, spelling_of
 
-SETS = {
-    "alt-train": partial(rows, "alt-en-ja", split="train"),
-    "alt-test": partial(rows, "alt-en-ja", split="test"),
-    "wmt20-news": partial(rows, "wmt20-news"),
-    "events": partial(rows, "wikinews-en-ja-events"),
+SETS: dict[str, Callable[[], list[Row]]] = {
+    "alt-train": lambda: rows("alt-en-ja", split="train"),
+    "wmt20-news": lambda: rows("wmt20-news")[:1000],
+    "events": lambda: rows("wikinews-en-ja-events"),
 }
 _GLOSSES = """
 SELECT k.text, g.text FROM (SELECT idseq, text FROM NEKanji UNION SELECT idseq, text FROM NEKana) k
@@ -92,13 +92,18 @@ def by_dictionary(learned: Learned) -> bool | None:
 
 def by_held_out(learned: Learned, stories: Sequence[dict[str, str]]) -> float | None:
     """Of the articles that hold the equivalent, the share whose English version holds the name."""
-    english, foreign = spelling_of(learned.english), spelling_of(learned.foreign)
-    holding = [story for story in stories if foreign in story.get(learned.lang, "")]
+    english, foreign = _stems(learned.english, "en"), _stems(learned.foreign, learned.lang)
+    holding = [story for story in stories if "en" in story and foreign in story.get(learned.lang, "")]
     return sum(english in story["en"] for story in holding) / len(holding) if holding else None
 
 
-def _spelled(story: Story) -> dict[str, str]:
-    return {lang: "".join(map(spelling_of, f"{row['title']} {row['body']}".split())) for lang, row in story.items()}
+def _stems(text: str, lang: str) -> str:
+    """With a space on either side of each, so that only whole words are found in it."""
+    return f" {' '.join(token.stem for token in words_of(text, lang))} "
+
+
+def _analysed(story: Story) -> dict[str, str]:
+    return {lang: _stems(f"{row['title']}\n{row['body']}", lang) for lang, row in story.items()}
 
 
 def _share(verdicts: Sequence[float | None]) -> str:
@@ -109,7 +114,7 @@ def _share(verdicts: Sequence[float | None]) -> str:
 def results(name: str, articles: Sequence[Row]) -> Iterator[list[object]]:
     stories = stories_of(articles)
     cut = len(stories) * 2 // 3
-    learned, held_out = learn(name, stories[:cut]), list(map(_spelled, stories[cut:]))
+    learned, held_out = learn(name, stories[:cut]), list(map(_analysed, stories[cut:]))
     for lang in sorted({each.lang for each in learned}):
         for strength, is_sure in (("sure", True), ("weak", False)):
             own = [each for each in learned if each.lang == lang and (each.strength >= SURE) == is_sure]

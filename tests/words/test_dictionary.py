@@ -20,6 +20,8 @@ def strengths(text, lang, target):
         ("central bank", "ja", "中央銀行"),
         ("governor", "ja", "知事"),
         ("Naples", "ja", "ナポリ"),
+        ("Nissan", "ja", "日産"),
+        ("World Cup", "ja", "W杯"),
         ("Fast Retailing", "ja", "ファーストリテイリング"),
         ("French", "ja", "フランス"),
         ("United States", "ja", "米国"),

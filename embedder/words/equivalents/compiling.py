@@ -33,7 +33,7 @@ from embedder.words.equivalents.dictionaries import (
 from embedder.words.languages import described_languages
 from wirecore.files import cache_folder
 
-COMPILE_VERSION = 3
+COMPILE_VERSION = 4
 """Raise it when the same packages would give another file."""
 READERS = (jmdict, jmdict_glosses, jmnedict, cedict, multiwordnet, geonames, cldr, buckwalter, edinet, countries)
 """The slowest first."""
@@ -69,7 +69,7 @@ def compiled(readers: tuple[ModuleType, ...] = READERS) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
-            log.warning("Compiling the dictionaries. This happens once and takes a minute or two.")
+            log.warning("Compiling the dictionaries. This happens once and takes a few minutes.")
             _compile(path, readers)
     return path
 

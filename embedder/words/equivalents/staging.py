@@ -83,7 +83,7 @@ def _weight(link: Link) -> float | None:
 def _most_lag(link: Link) -> float:
     """A long name means the one thing, however rare this spelling of it is. Countries have too many."""
     is_name = not link.english.islower() and len(link.english) > 2 and not is_country(link.english)
-    return 1.2 if is_name and len(link.word) >= 4 else math.inf
+    return 1.2 if is_name and (len(link.word) >= 4 or " " in link.english) else math.inf
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import jaconv
 
 from embedder.words.equivalents.dictionaries import jamdict
-from embedder.words.equivalents.dictionaries.countries import widened
+from embedder.words.equivalents.dictionaries.countries import is_country, widened
 from embedder.words.equivalents.dictionaries.glosses import acronym_links, fit, telling_words, terms_of
 from embedder.words.equivalents.dictionaries.jamdict import grouped
 from embedder.words.equivalents.dictionaries.link import UNLISTED, Link, zipf
@@ -30,6 +30,7 @@ _USUALLY_KANA = "word usually written using kana alone"
 _HIRAGANA = re.compile("[ぁ-ゖー]+")
 _KATAKANA = re.compile("[ァ-ヺー・]+")
 _SHORTEST_HIRAGANA = 4
+_WELL_KNOWN = 3.3
 _MAX_SENSES = 4
 _MAX_TERMS = 6
 
@@ -89,6 +90,9 @@ def _links(entry: _Entry, spelling: _Spelling, share: float, frequency: float) -
         for nth_term, term in enumerate(sense.terms[: _MAX_TERMS // 2 if is_rare else _MAX_TERMS]):
             is_name = term[0].isupper()
             strength = fit(nth_sense, min(nth_term, 1) if is_name else nth_term)
+            if is_name and not is_country(term) and zipf(term, "en") >= _WELL_KNOWN:
+                # 日産 is listed as a daily output first, but news means the company.
+                strength = max(strength, 0.6)
             # One character is also a part of many words and names.
             alone = 1 if len(spelling.text) > 1 else 0.4 if is_name else 0.75
             from_english = strength * in_articles * register * alone

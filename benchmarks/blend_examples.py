@@ -1,10 +1,12 @@
-"""What the shipped blend learns from: ALT's and SemEval's train splits, and wmt20-news."""
+"""What the shipped blend learns from: ALT's and SemEval's train splits, wmt20-news, and invented templates."""
 
 import random
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from benchmarks.corpora import Row, graded_pairs, rows
+from benchmarks.corpora import Row, graded_pairs
+from benchmarks.short_examples import equivalents_in, short_examples, training_rows
+from benchmarks.templates import template_examples
 from embedder.document import Document, encode_documents
 from embedder.encoder import Encoder
 from embedder.text.preparation import Prepared, prepare
@@ -12,6 +14,10 @@ from embedder.words.rarity import rarity
 from embedder.words.tokens import content_words
 from reranker.blend.calibration import Calibration
 from reranker.blend.examples import Example, graded_example, ranking_examples
+
+GRADED_PAIRS = 560
+# Every second of ALT's articles asks, so that two languages do not drown the others.
+_EVERY = {"alt": 2, "wmt": 1}
 
 View = Callable[[Row], tuple[str, str]]
 """The title and body that an article shows in one task."""
@@ -59,7 +65,7 @@ _TASKS = {
 
 
 def examples_by_task(encoder: Encoder, calibration: Calibration) -> Iterator[tuple[str, list[Example]]]:
-    sets = {"alt": rows("alt-en-ja", split="train"), "wmt": rows("wmt20-news")}
+    sets = {name: training_rows(name) for name in ("alt", "wmt")}
 
     @cache
     def seen_as(name: str, view: View) -> list[tuple[Document, str]]:
@@ -69,19 +75,24 @@ def examples_by_task(encoder: Encoder, calibration: Calibration) -> Iterator[tup
 
     for task, (asking, searched, within) in _TASKS.items():
         queries, pool = seen_as(task[:3], asking), seen_as(task[:3], searched)
+        languages = sorted({each.lang for each, _ in pool})
         for is_within in (False, True)[: 1 + within]:
             asks = []
             for query, story in queries:
                 partners = [each for each, its in pool if its == story and (each.lang == query.lang) == is_within]
                 asks += [(query, random.Random(story).choice(partners), story)] if partners else []
-            asks = asks[:: 3 if is_within else 1]
+            asks = asks[:: (3 if is_within else 1) * _EVERY[task[:3]]]
+            for query, _, _ in asks:
+                query.wording = query.wording or equivalents_in(task[:3]).wording(query.start, query.lang, languages)
             yield f"{task}, {'within' if is_within else 'mixed'}", list(ranking_examples(asks, pool, calibration))
 
     def document(row: Row) -> Prepared:
         return prepare(row["title"], row["body"], row["lang"])
 
     graded = []
-    for first, second, grade in graded_pairs("train"):
+    for first, second, grade in graded_pairs("train")[:GRADED_PAIRS]:
         sides = encode_documents(encoder, [document(first), document(second)])
         graded += [graded_example(*pair, (4 - grade) / 3, first["id"], calibration) for pair in (sides, sides[::-1])]
     yield "graded", graded
+    yield "templates", list(template_examples(encoder, calibration))
+    yield from short_examples(encoder, calibration)

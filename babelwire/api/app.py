@@ -11,6 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from babelwire.api import articles, glossary, operations, searches
 from babelwire.api.metrics import Metrics, RecentStatus
 from babelwire.news_index import NewsIndex
+from embedder.words.equivalents.dictionary import dictionary
 from reranker.warming import warm_rerankers
 from wirecore.http.access import Access
 from wirecore.http.guard import Rule
@@ -70,5 +71,6 @@ def _load(news: NewsIndex) -> None:
     parts = news.installation
     model = parts.live.model()
     parts.rerankers.get("blend", model)
+    dictionary()
     if not parts.settings.reranker_url:
         warm_rerankers(parts.rerankers, parts.encoders.get(model), parts.settings)

@@ -36,14 +36,11 @@ def looked_for(
     shown: dict[str, dict[str, None]] = defaultdict(dict)
     texts = Joined(positions) if positions else None
     for wording in wordings:
-        for equivalent, text in _occurring(wording, articles, texts) if texts else ():
+        occurring = list(_occurring(wording, articles, texts)) if texts else []
+        glossary = [(each, each.text) for each in wording.equivalents if each.origin == GLOSSARY]
+        likeliest = [(each, each.text) for each in _likeliest(wording, [each for each, _ in occurring])]
+        for equivalent, text in (*occurring, *glossary, *likeliest):
             shown[wording.text_of(equivalent)][text] = None
-        found = set(shown)
-        for each in wording.equivalents:
-            asked = wording.text_of(each)
-            is_likely = each.origin == DICTIONARY and each.is_sure and len(wording.words) <= _SHORT_QUERY
-            if each.origin == GLOSSARY or (is_likely and asked not in found and len(shown[asked]) < _SHOWN_UNFOUND):
-                shown[asked][each.text] = None
     others = {asked: [text for text in some if folded(text) != folded(asked)] for asked, some in shown.items()}
     return {asked: some for asked, some in others.items() if some}
 
@@ -61,6 +58,20 @@ def matched_words(wordings: Sequence[Wording], article: Article) -> tuple[WordMa
                     asked, found = wording.text_of(each), _written(tokens[at : at + len(phrase.words)])
                     matches.setdefault((asked, folded(found)), WordMatch(asked, found, each.origin))
     return tuple(matches.values())
+
+
+def _likeliest(wording: Wording, occurring: Sequence[Equivalent]) -> Iterator[Equivalent]:
+    """For the words that no hit has, the dictionary's best. A compound's stand for those of its parts."""
+    if len(wording.words) > _SHORT_QUERY:
+        return
+    settled = {at for each in occurring for at in range(each.start, each.stop)}
+    by_run = defaultdict(list)
+    for each in (each for each in wording.equivalents if each.origin == DICTIONARY and each.is_sure):
+        by_run[range(each.start, each.stop)].append(each)
+    for run in sorted(by_run, key=len, reverse=True):
+        if not settled.issuperset(run):
+            settled.update(run)
+            yield from by_run[run][:_SHOWN_UNFOUND]
 
 
 def _occurring(wording: Wording, articles: Sequence[Article], texts: Joined) -> Iterator[tuple[Equivalent, str]]:

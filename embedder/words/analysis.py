@@ -37,6 +37,7 @@ _THOUSANDS = regex.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _DOTTED_THOUSANDS = regex.compile(r"[1-9]\d{0,2}(\.\d{3})+(,\d+)?")
 _DECIMAL_COMMA = frozenset("de es fr it pt nl pl tr ru uk sv da nb fi cs el id vi ro hu".split())
 _IS_SPACELESS = regex.compile(rf"[{_SPACELESS}]")
+_FIRST_SPACELESS = "\u0e00"
 _LONGEST_AMBIGUOUS_ACRONYM = 3
 
 
@@ -92,7 +93,7 @@ def key_of(text: str, lang: str) -> str:
 
 def is_spaceless(word: str) -> bool:
     """Whether it starts in a script that has no spaces between its words."""
-    return bool(_IS_SPACELESS.match(word))
+    return word >= _FIRST_SPACELESS and bool(_IS_SPACELESS.match(word))
 
 
 def joined(words: Iterable[str]) -> str:

@@ -7,7 +7,7 @@ so a store needs to know nothing of languages, and one language's stems never me
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from embedder.words.analysis import GAP, Token, analyse, is_spaceless, token_of, words_of
 from embedder.words.japanese import likely_splits, plain_stem, reading_key
@@ -23,10 +23,12 @@ _JOINT = {"stem": ":", "form": "="}
 _IN_TITLE, _READING, _ACRONYM = "^", "~", "+"
 _SPLITS = 3
 _LONGEST_RESPLIT = 12
+_LONGEST_PLAIN_WORD = 2
 
 
-@dataclass(frozen=True, slots=True)
-class Phrase:
+class Phrase(NamedTuple):
+    """A tuple, because a search hashes hundreds of them."""
+
     lang: str
     words: tuple[str, ...]
     kind: Kind = "stem"
@@ -109,7 +111,8 @@ def phrases_for(text: str, lang: str, keeps_capitals: bool = True) -> tuple[Phra
     whole = "".join(token.text for token in tokens)
     if rules.splitter == "mecab" and 1 < len(whole) <= _LONGEST_RESPLIT and all(is_spaceless(t.text) for t in tokens):
         phrases.append(Phrase(lang, (plain_stem(whole),)))
-        splits = (list(map(token_of, split)) for split in likely_splits(whole, _SPLITS))
+        is_plain = len(tokens) == 1 and len(whole) <= _LONGEST_PLAIN_WORD and not tokens[0].is_name
+        splits = (list(map(token_of, split)) for split in ([] if is_plain else likely_splits(whole, _SPLITS)))
         # A word is never found in an inflection that only looks like it.
         phrases += (Phrase.of(split, lang) for split in splits if all(t.stem == plain_stem(t.text) for t in split))
     if not text.isascii():

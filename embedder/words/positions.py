@@ -70,7 +70,7 @@ class Joined:
 
     def find(self, phrases: Sequence[Phrase]) -> dict[Phrase, Places]:
         """Where each one starts, for those that occur. Of forms, only single marked ones are found."""
-        hashes = {phrase: _phrase_hashes(phrase) for phrase in phrases}
+        hashes = dict(zip(phrases, map(_phrase_hashes, phrases), strict=True))
         sieve = np.zeros(_SIEVE, bool)
         sieve[[words[0] % _SIEVE for words in hashes.values()]] = True
         sifted = np.flatnonzero(sieve[self._stems.astype(np.uint16)])

@@ -8,7 +8,7 @@ from embedder.words.languages import language
 from embedder.words.rarity import MAX_RARITY, rarity
 from embedder.words.tokens import stop_words
 
-MAX_WORDS = 80
+MAX_WORDS = 60
 """Of a longer text, only the start is looked for by its words."""
 FEW_WORDS = 5
 

@@ -21,7 +21,9 @@ Blocked = Callable[[Sequence[str], str], Mapping[str, Sequence[str]]]
 
 _LONGEST_RUN = 6
 _LONGEST_RUN_IN_LONG_TEXT = 3
-_LONG_TEXT = 25
+_LONG_TEXT = 8
+# A longer query has other words to go by, and each counterpart takes time.
+_LONG_TEXT_COUNTERPARTS, _LONG_TEXT_WEAKEST = 4, 0.35
 # The same spelling in another language may be another word.
 _SAME_SPELLING = 0.8
 _DOUBTED_SOUND = 0.49
@@ -99,21 +101,24 @@ class Equivalents:
         runs = list(_runs(words))
         found = list(_as_typed(runs, words, lang, targets, keeps_capitals=not is_shouted(text)))
         if self.sources and runs and targets:
-            others = [*_readings(runs, words, lang, targets), *self._looked_up(runs, lang, targets)]
+            others = [
+                *_readings(runs, words, lang, targets),
+                *self._looked_up(runs, lang, targets, len(words) > FEW_WORDS),
+            ]
             found += self._allowed(others, runs, lang)
         return Wording(lang, tuple(words), _strongest(found))
 
-    def _looked_up(self, runs: list[_Run], lang: str, targets: Sequence[str]) -> list[Equivalent]:
+    def _looked_up(self, runs: list[_Run], lang: str, targets: Sequence[str], is_long: bool) -> list[Equivalent]:
         found: list[Equivalent] = []
         for origin, source in self.sources.items():
-            found += _from_source(source, origin, runs, lang, targets)
+            found += _from_source(source, origin, runs, lang, targets, is_long and origin != GLOSSARY)
         found = list(_with_sounds_doubted(found))
         # What the dictionary knows of an alias holds for the name too.
         aliases = dict.fromkeys((_Run(e.text, e.start, e.stop), e.lang) for e in found if e.origin == GLOSSARY)
         if aliases and DICTIONARY in self.sources:
             for alias, its_lang in aliases:
                 its_lang = "en" if _LATIN.fullmatch(alias.text) else its_lang
-                found += _from_source(self.sources[DICTIONARY], DICTIONARY, [alias], its_lang, targets)
+                found += _from_source(self.sources[DICTIONARY], DICTIONARY, [alias], its_lang, targets, is_long)
         return found
 
     def _allowed(self, equivalents: list[Equivalent], runs: list[_Run], lang: str) -> Iterator[Equivalent]:
@@ -170,7 +175,7 @@ def _readings(runs: list[_Run], words: Sequence[QueryWord], lang: str, targets: 
         if run.stop != run.start + 1 or word.is_number:
             continue
         if _LATIN.fullmatch(run.text):
-            if "ja" in targets and len(run.text) > 2:
+            if "ja" in targets and len(run.text) > 2 and run.text.isalpha():
                 # "Date" and "mine" are names too.
                 strength = 0.9 if rarity(run.text.casefold(), lang) > _RARE else 0.6 if word.is_name else 0.2
                 reading = reading_phrase(folded(run.text), "ja")
@@ -187,13 +192,23 @@ def _readings(runs: list[_Run], words: Sequence[QueryWord], lang: str, targets: 
 
 
 def _from_source(
-    source: Source, origin: str, runs: Sequence[_Run], lang: str, targets: Sequence[str]
+    source: Source, origin: str, runs: Sequence[_Run], lang: str, targets: Sequence[str], only_likely: bool
 ) -> Iterator[Equivalent]:
     known = source.counterparts(list(dict.fromkeys(run.text for run in runs)), lang, targets)
     for run in runs:
-        for each in known.get(run.text, ()):
+        counterparts = known.get(run.text, [])
+        for each in _likely(counterparts, lang) if only_likely else counterparts:
             phrases = phrases_for(each.text, each.lang)
             yield Equivalent(each.text, each.lang, run.start, run.stop, each.strength, origin, phrases)
+
+
+def _likely(counterparts: Sequence[Counterpart], lang: str) -> Iterator[Counterpart]:
+    taken: dict[str, int] = {}
+    for each in counterparts:
+        taken[each.lang] = taken.get(each.lang, 0) + 1
+        weakest = SURE if each.lang == lang else _LONG_TEXT_WEAKEST
+        if each.strength >= weakest and taken[each.lang] <= _LONG_TEXT_COUNTERPARTS:
+            yield each
 
 
 def _with_sounds_doubted(equivalents: list[Equivalent]) -> Iterator[Equivalent]:

@@ -28,6 +28,8 @@ class Example:
     story: str
     rival_weights: tuple[float, ...] = ()
     grades: tuple[float, ...] = ()
+    relevant_weight: float = 1
+    """Above one where a grade of zero is less sure than the others."""
 
 
 def graded_example(first: Document, second: Document, label: float, story: str, calibration: Calibration) -> Example:

@@ -20,9 +20,9 @@ _PULL_TO_START = 0.02
 # A rival may be on a related story, which a graded pair would not score zero. So the grades set the scale.
 _RIVAL_WEIGHT, _PARTNER_WEIGHT, _GRADED_WEIGHT = 0.04, 0.5, 12.0
 _SHARPNESS = 3.0
-_SHORT_WEIGHT, _SHORT_SHARPNESS = 0.15, 1.5
-# A power of the grade, so that an article about the query comes before one that mentions it.
-_PREFERENCE = 5
+_SHORT_WEIGHT, _SHORT_SHARPNESS = 0.08, 1.5
+# Powers of a grade: an article that only mentions the query is relevant, but one that is about it comes first.
+_LENIENCE, _PREFERENCE = 0.3, 5
 
 
 def new_head(signals: Sequence[str], seed: int) -> Head:
@@ -59,9 +59,10 @@ class _Examples:
             cells = number, slice(len(rows))
             tables[cells] = rows
             if example.grades:
-                stands_for[cells], labels[cells], label_weights[cells] = 1, example.grades, _SHORT_WEIGHT
-                preference = np.array(example.grades) ** _PREFERENCE
-                firsts[cells] = preference / (preference.sum() or 1)
+                grades = np.array(example.grades)
+                stands_for[cells], labels[cells] = 1, grades**_LENIENCE
+                label_weights[cells] = _SHORT_WEIGHT * np.where(grades > 0, example.relevant_weight, 1)
+                firsts[cells] = grades**_PREFERENCE / ((grades**_PREFERENCE).sum() or 1)
             else:
                 stands_for[cells], label_weights[cells] = (1, *example.rival_weights), _RIVAL_WEIGHT
                 labels[number, 0], firsts[number, 0] = example.label, 1

@@ -38,6 +38,8 @@ _SCRIPTS = (
     (regex.compile(r"\p{Latin}"), ("en",)),
 )
 
+_analysed = lru_cache(64)(key_and_form)
+
 
 class _Link(NamedTuple):
     english_key: str
@@ -68,10 +70,10 @@ class Dictionary:
 
     def _look_up(self, text: str, lang: str, targets: tuple[str, ...]) -> tuple[Counterpart, ...]:
         languages = _languages_of(text, lang)
-        found = self._from_english(text, key_and_form(text, "en")[0], targets) if "en" in languages else []
+        found = self._from_english(text, _analysed(text, "en")[0], targets) if "en" in languages else []
         pivots = self._pivots(text, languages)
         if not found and not pivots and not self._is_english(text):
-            pivots = _best_pivots(self._select(_BY_FORM, key_and_form(text, lang)[1]), 0.9)
+            pivots = _best_pivots(self._select(_BY_FORM, _analysed(text, lang)[1]), 0.9)
         if "en" in targets:
             found += [Counterpart(pivot.english, "en", pivot.strength) for pivot in pivots]
         for pivot in pivots[:_MAX_PIVOTS]:
@@ -83,7 +85,9 @@ class Dictionary:
     def _pivots(self, text: str, languages: Sequence[str]) -> list[_Pivot]:
         pivots: list[_Pivot] = []
         for lang in languages:
-            links = self._select(_BY_WORD, key_and_form(text, lang)[0], lang)
+            links = self._select(_BY_WORD, _analysed(text, lang)[0], lang)
+            if not links:
+                continue
             if lang == "en":
                 agreed = agreements(text, {link.word: link.to_english for link in links})
                 links = [link._replace(to_english=link.to_english * agreed[link.word]) for link in links]
@@ -95,6 +99,8 @@ class Dictionary:
 
     def _from_english(self, english: str, key: str, targets: Sequence[str]) -> list[Counterpart]:
         links = self._select(_BY_ENGLISH, key, json.dumps(targets))
+        if not links:
+            return []
         listed: dict[str, float] = {}
         for link in links:
             listed[link.english] = max(listed.get(link.english, 0), link.from_english)

@@ -22,11 +22,14 @@ if TYPE_CHECKING:
     from babelwire.glossary.editor import GlossaryImport
     from babelwire.news_index import NewsIndex
     from babelwire.reindex.switching import Switch
+    from babelwire.reports.counts import Counts, Voice
+    from babelwire.reports.files import Export
     from babelwire.search.results import Comparison, Hit, Hits
     from babelwire.search.shown_words import WordMatch
     from babelwire.status import Status
     from babelwire.upkeep.backup import Backup, Restore
     from babelwire.upkeep.upgrade import Upgrade
+    from babelwire.verdicts.store import Verdict
     from indexer.ingest.run import IngestReport
     from indexer.words.glossary_entry import GlossaryEntry
     from reranker.explanation import Match
@@ -40,6 +43,8 @@ __all__ = [
     "Comparison",
     "ConfigurationError",
     "ConflictError",
+    "Counts",
+    "Export",
     "GlossaryEntry",
     "GlossaryImport",
     "Hit",
@@ -56,11 +61,19 @@ __all__ = [
     "Switch",
     "UnavailableError",
     "Upgrade",
+    "Verdict",
+    "Voice",
     "WordMatch",
     "WorseModelError",
 ]
 
-_HOMES = ("babelwire.search.results", "babelwire.news_index", "babelwire.glossary.editor")
+_HOMES = (
+    "babelwire.search.results",
+    "babelwire.news_index",
+    "babelwire.glossary.editor",
+    "babelwire.reports.counting",
+    "babelwire.verdicts.store",
+)
 
 
 def __getattr__(name: str) -> Any:

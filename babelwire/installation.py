@@ -10,6 +10,8 @@ from babelwire.evaluation.evaluator import Evaluator
 from babelwire.pairs.mining import Miner
 from babelwire.reindex.gate import Gate
 from babelwire.reindex.switching import Reindexer
+from babelwire.reports.counting import Counting
+from babelwire.reports.exporting import Exporting
 from babelwire.search.by_meaning import ByMeaning
 from babelwire.search.by_words import ByWords
 from babelwire.search.candidates import Candidates
@@ -19,6 +21,8 @@ from babelwire.search.reranking import Reranking
 from babelwire.search.searcher import Searcher
 from babelwire.training.trainer import Trainer
 from babelwire.upkeep.backup import Backups
+from babelwire.verdicts.judged import Judgements
+from babelwire.verdicts.store import Verdicts
 from embedder.encoder import Encoders
 from embedder.words.equivalents.source import Source
 from embedder.words.wording import DICTIONARY, GLOSSARY, PUBLIC_DICTIONARY, SOUND, Equivalents
@@ -52,7 +56,8 @@ class Installation:
         self.glossary_store = Glossary(store.records, self.generations.make_writable)
         self.live = Live(self.generations, self.encoders, settings.model)
         self.rerankers = Rerankers(settings, self.encoders)
-        self.trainer = Trainer(settings, self.log, self.live, self.encoders)
+        self.documents = Documents(self.log, store.vectors, self.encoders)
+        self.verdicts = Verdicts(store.records, self.log, self.generations.make_writable)
         self.miner = Miner(self.log, self.live, store.vectors)
 
     @cached_property
@@ -115,11 +120,29 @@ class Installation:
         )
 
     @cached_property
+    def by_meaning(self) -> ByMeaning:
+        return ByMeaning(self.reader, Candidates(self.store.vectors, self.words), self.log, self.reranking)
+
+    @cached_property
     def searcher(self) -> Searcher:
-        documents = Documents(self.log, self.store.vectors, self.encoders)
-        by_meaning = ByMeaning(self.reader, Candidates(self.store.vectors, self.words), self.log, self.reranking)
         by_words = ByWords(self.reader, self.words, self.log, self.live, self.store.vectors, self.reranking)
-        return Searcher(self.live, documents, by_meaning, by_words, self.reranking)
+        return Searcher(self.live, self.reader, self.documents, self.by_meaning, by_words, self.reranking)
+
+    @cached_property
+    def counting(self) -> Counting:
+        return Counting(self.reader, self.words, self.log, self.searcher, self.by_meaning)
+
+    @cached_property
+    def exporting(self) -> Exporting:
+        return Exporting(self.reader, self.words, self.log, self.searcher, self.by_meaning)
+
+    @cached_property
+    def judgements(self) -> Judgements:
+        return Judgements(self.verdicts, self.searcher, self.documents, self.words)
+
+    @cached_property
+    def trainer(self) -> Trainer:
+        return Trainer(self.settings, self.log, self.live, self.encoders, self.judgements)
 
     @cached_property
     def reindexer(self) -> Reindexer:
@@ -129,4 +152,4 @@ class Installation:
 
     @cached_property
     def evaluator(self) -> Evaluator:
-        return Evaluator(self.searcher, self.reranking, self.log, self.live)
+        return Evaluator(self.searcher, self.reranking, self.log, self.live, self.judgements)

@@ -1,20 +1,25 @@
 """The Python API."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from os import PathLike
 from pathlib import Path
 from threading import Event
-from typing import Any, Self, Unpack
+from typing import IO, Any, Self, Unpack
 
 from babelwire.evaluation.evaluator import EvaluationOptions, save
 from babelwire.glossary.editor import GlossaryEditor
 from babelwire.installation import Installation
 from babelwire.pairs import mining
 from babelwire.reindex.switching import Switch
-from babelwire.search.options import DEFAULT_CANDIDATES, Names, SearchOptions
-from babelwire.search.query import Query, filters_of, language_codes, names_in
+from babelwire.reports.counts import Counts
+from babelwire.reports.files import Export, ExportFile, format_of
+from babelwire.search.filtering import filters_of, language_codes, names_in
+from babelwire.search.options import DEFAULT_CANDIDATES, CountOptions, ExportOptions, Names, SearchOptions
+from babelwire.search.query import Query
 from babelwire.search.results import Comparison, Hits
 from babelwire.status import Status
 from babelwire.upkeep.backup import Backup, Restore
@@ -23,14 +28,18 @@ from indexer.encoding.dispatch import retry_quarantined
 from indexer.feeds.options import ReadKeywords, ReadOptions
 from indexer.ingest.given import Given, Source, fields_of, items_in
 from indexer.ingest.intake import admitted
+from indexer.ingest.losses import Losses
 from indexer.ingest.run import IngestReport, OnProblem
 from reranker.registry import DEFAULT_RERANKER, checked_name
-from wirecore.article import Article, storable
+from wirecore.article import Article
 from wirecore.batching import batches
-from wirecore.errors import UnavailableError
+from wirecore.errors import InvalidInputError, UnavailableError
 from wirecore.progress import Progress, silent
 from wirecore.settings import Settings, comma_separated
+from wirecore.text import storable
 from wirecore.times import iso, parse_time
+
+log = logging.getLogger("babelwire")
 
 
 class NewsIndex:
@@ -38,7 +47,7 @@ class NewsIndex:
 
     def __init__(self, settings: Settings) -> None:
         self.installation = Installation(settings)
-        self.train = self.installation.trainer
+        self.train, self.verdicts = self.installation.trainer, self.installation.verdicts
         self.glossary = GlossaryEditor(self.installation.glossary_store)
 
     @classmethod
@@ -69,8 +78,9 @@ class NewsIndex:
 
         A faulty article does not raise: it is counted and listed in the report.
         """
-        items = admitted(items_in(articles, ReadOptions.from_keywords(**reading), self.installation.settings))
-        return self.installation.ingester.ingest(items, wait, progress, on_problem)
+        items, losses = items_in(articles, ReadOptions.from_keywords(**reading), self.installation.settings), Losses()
+        report = self.installation.ingester.ingest(admitted(items, losses), wait, progress, on_problem)
+        return replace(report, warnings=losses.warnings)
 
     def follow(
         self,
@@ -119,9 +129,39 @@ class NewsIndex:
         pages = self.installation.log.pages(before=parse_time(moment))
         return sum(len(self.delete([each.id for each in page if each.article.has_text])) for page in pages)
 
-    def export(self, *, all: bool = False) -> Iterator[Article]:
-        """Every visible article. With `all`, a backup: what `ingest` needs to rebuild the whole log."""
-        return self.installation.log.backup() if all else self.installation.log.visible_articles()
+    def count(self, text: str | None = None, **options: Unpack[CountOptions]) -> Counts:
+        """Exact for a `match` and filters. For a text, of the articles that score 0.5 or more."""
+        return self.installation.counting.count(text, **options)
+
+    def export(
+        self, text: str | None = None, *, all: bool = False, **options: Unpack[ExportOptions]
+    ) -> Iterator[Article]:
+        """Every visible article that matches. With `all`, a backup: what `ingest` needs to rebuild the whole log."""
+        if text is None and not options:
+            return self.installation.log.backup() if all else self.installation.log.visible_articles()
+        if all:
+            raise InvalidInputError("all takes no other option")
+        listing = self.installation.exporting.listing(text, False, **options)
+        for warning in listing.warnings:
+            log.warning("%s", warning)
+        return (each.article for each in listing.rows)
+
+    def export_to(
+        self,
+        file: Source | IO[bytes],
+        text: str | None = None,
+        *,
+        format: str | None = None,
+        progress: Progress = silent,
+        **options: Unpack[ExportOptions],
+    ) -> Export:
+        """Writes every match with its matching sentence, as CSV, xlsx or JSON Lines by `format` or the file's name."""
+        format = format_of(format or (str(file) if isinstance(file, str | PathLike) else "jsonl"))
+        content = ExportFile(self.installation.exporting.listing(text, True, **options), format, progress)
+        if isinstance(file, str | PathLike):
+            return content.save(Path(file).expanduser())
+        file.writelines(content)
+        return content.report
 
     def backup(self, file: Source, *, progress: Progress = silent) -> Backup:
         """Writes the articles, hidden ones too, and what users wrote."""
@@ -190,6 +230,7 @@ class NewsIndex:
         pairs: Source | None = None,
         queries: Source | None = None,
         qrels: Source | None = None,
+        verdicts: bool = False,
         lang: Names = None,
         candidates: int = DEFAULT_CANDIDATES,
         limit: int = 1000,
@@ -202,7 +243,15 @@ class NewsIndex:
         names = comma_separated(",".join(names_in(reranker))) or ("none", DEFAULT_RERANKER)
         rerankers = list(dict.fromkeys(map(checked_name, names)))
         options = EvaluationOptions(
-            rerankers, _path(pairs), _path(queries), _path(qrels), language_codes(lang), candidates, limit, threshold
+            rerankers,
+            _path(pairs),
+            _path(queries),
+            _path(qrels),
+            language_codes(lang),
+            candidates,
+            limit,
+            threshold,
+            verdicts,
         )
         evaluation = self.installation.evaluator.evaluate(options, progress)
         save(evaluation, self.installation.settings, _path(runs), _path(plots))

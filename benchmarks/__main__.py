@@ -6,13 +6,22 @@ import sys
 from benchmarks.report import processor
 
 GROUPS = {
-    "speed": ["encoding", "speed_of_ingest", "speed_of_reranking", "speed_of_search", "memory", "reranker_limits"],
+    "speed": [
+        "encoding",
+        "speed_of_ingest",
+        "speed_of_reranking",
+        "speed_of_search",
+        "speed_of_reports",
+        "memory",
+        "reranker_limits",
+    ],
     "quality": [
         "bilstm",
         "ranking",
         "ranking --unseen usual blend",
         "short_queries",
         "learned_equivalents",
+        "verdicts",
         "stories",
         "mining",
         "passages",

@@ -3,11 +3,13 @@
 import hashlib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any, Literal, Self, get_args
 
 from wirecore.errors import InvalidInputError
+from wirecore.own_fields import Fields, NotGiven, sifted
+from wirecore.text import storable
 from wirecore.times import FOREVER, iso, parse_time
 
 Status = Literal["usable", "embargoed", "withheld", "canceled", "deleted"]
@@ -21,7 +23,6 @@ _MAX_LABEL = 1000
 
 TIME_FIELDS = ("published", "updated", "embargo_until")
 _STATUS_SPELLINGS = {"cancelled": "canceled", "killed": "canceled", "published": "usable", "publish": "usable"}
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ class Article:
     """What the id is unique within, such as one feed. The same id from another scope is another article."""
     affects: tuple[str, ...] = ()
     """Other articles whose status this one sets, each as "STATUS ID"."""
+    fields: Fields = field(default_factory=NotGiven, hash=False)
+    """The user's own, or the wire's."""
 
     @classmethod
     def from_dict(cls, given: Mapping[str, Any]) -> Self:
@@ -76,10 +79,10 @@ class Article:
         return article
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values. The fields that only wire feeds need appear when they are set."""
+        """Plain JSON values. Own fields, and those that only wire feeds need, appear when they are set."""
         values = {name: getattr(self, name) for name in FIELDS}
         values |= {name: iso(values[name]) for name in TIME_FIELDS if values[name]}
-        plain = {name: value for name, value in values.items() if name not in _WIRE_ONLY or value != _WIRE_ONLY[name]}
+        plain = {name: value for name, value in values.items() if name not in _UNSET or value != _UNSET[name]}
         return {name: list(value) if isinstance(value, tuple) else value for name, value in plain.items()}
 
     @property
@@ -95,8 +98,9 @@ class Article:
         return _hash(self.title, self.body)
 
 
-FIELDS = [field.name for field in fields(Article)]
+FIELDS = [each.name for each in fields(Article)]
 _WIRE_ONLY = {"lang_declared": None, "part": "whole", "order": "version", "digests": (), "scope": None, "affects": ()}
+_UNSET: dict[str, object] = {**_WIRE_ONLY, "fields": {}}
 PLAIN_FIELDS = [name for name in FIELDS if name not in _WIRE_ONLY]
 _CHOICES = {"status": get_args(Status), "part": get_args(Part), "order": get_args(Order)}
 # Every line of every backup has these, so the list stays as it is when an article gains a field.
@@ -123,11 +127,6 @@ def means_usable(status: object) -> bool:
     return _STATUS_SPELLINGS.get(spelling, spelling) in ("", "usable")
 
 
-def storable(text: str) -> str:
-    """Tokenizers stop at a NUL and fail on half a surrogate pair."""
-    return _UNSTORABLE.sub(" ", text)
-
-
 def _is_as_written(name: str, value: Any) -> bool:
     if name in _CHOICES:
         return value in _CHOICES[name]
@@ -152,6 +151,8 @@ def _is_release(given: Mapping[str, Any]) -> bool:
 def _checked(name: str, value: Any) -> Any:
     if name in TIME_FIELDS:
         return parse_time(value)
+    if name == "fields":
+        return sifted(value).kept
     if name == "version":
         if not re.fullmatch(r"\d{1,19}(\.0+)?", str(value).strip()) or int(str(value).partition(".")[0]) >= 2**63:
             raise InvalidInputError(f"the version must be a whole number, not {str(value)[:40]!r}")

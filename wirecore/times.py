@@ -4,6 +4,9 @@ import re
 import time
 import unicodedata
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from difflib import get_close_matches
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser, tz
 
@@ -34,6 +37,7 @@ _ZONE_HOURS = {
     "KST": 9,
     "AEST": 10,
 }
+_OFFSET = re.compile(r"(?:UTC|GMT)?([+-]?)(1[0-4]|0?\d)(?::?(00|15|30|45))?", re.IGNORECASE)
 _YEAR_LAST = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(\d{2}|\d{4})(?![\d/.-])")
 _JAPANESE = re.compile(r"(\d{4})年\s*(\d+)月\s*(\d+)日\s*(?:\(.\))?\s*(?:(\d+)時(\d+)分(?:(\d+)秒)?)?")
 _EPOCH = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
@@ -63,11 +67,25 @@ def parse_time(value: object, zone: tzinfo = UTC, day_first: bool | None = None)
         raise InvalidInputError(f"{str(value)[:60]!r} is not a date; write it as 2024-04-01T09:00:00+09:00") from error
 
 
-def parse_end_time(value: object) -> datetime:
-    """The end of a range: a bare day includes all of that day."""
-    moment = parse_time(value)
-    bare_day = ":" not in str(value) and moment.time() == datetime.min.time()
-    return moment + timedelta(days=1, microseconds=-1) if bare_day and moment < FOREVER else moment
+def parse_zone(name: str) -> tzinfo:
+    """Asia/Tokyo in any letter case, JST, or +09:00."""
+    typed = unicodedata.normalize("NFKC", name[:100]).strip()
+    if offset := _OFFSET.fullmatch(typed):
+        return timezone(timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0)) * (-1 if offset[1] == "-" else 1))
+    if typed.upper() in _ZONE_HOURS and typed.upper() not in ("CET", "EET"):
+        return timezone(timedelta(hours=_ZONE_HOURS[typed.upper()]), typed.upper())
+    zones, key = _zones(), typed.casefold().replace(" ", "_")
+    if key not in zones:
+        nearest = [zones[each] for each in get_close_matches(key, zones, 1)] or ["Asia/Tokyo"]
+        raise InvalidInputError(f"{name[:60]!r} is not a time zone; write it as {nearest[0]} or +09:00")
+    return ZoneInfo(zones[key])
+
+
+@cache
+def _zones() -> dict[str, str]:
+    """By name and by city, in lower case."""
+    names = sorted(available_timezones(), reverse=True)
+    return {name.rpartition("/")[2].casefold(): name for name in names} | {name.casefold(): name for name in names}
 
 
 def _parse_text(text: str, day_first: bool | None) -> datetime:

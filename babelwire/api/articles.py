@@ -17,9 +17,11 @@ from indexer.feeds.items import Problem
 from indexer.feeds.options import ReadOptions
 from indexer.ingest.ingester import Ingester
 from indexer.ingest.intake import admitted
-from wirecore.article import Article, storable
+from indexer.ingest.losses import Losses
+from wirecore.article import Article
 from wirecore.errors import InvalidInputError, NotFoundError
 from wirecore.repeating import Repeating
+from wirecore.text import storable
 
 MAX_ITEMS = 10_000
 MAX_CHARACTERS = 100_000_000
@@ -50,6 +52,7 @@ class Reading(BaseModel):
     date_order: Literal["dmy", "mdy"] | None = None
     timezone: str | None = None
     ignore_empty_embargo: bool = False
+    fields: list[str] = []
 
 
 class Accepted(BaseModel):
@@ -62,6 +65,7 @@ class Accepted(BaseModel):
     quarantined: int
     ids: list[str]
     problems: list[Problem]
+    warnings: list[str]
 
 
 def router(
@@ -75,7 +79,8 @@ def router(
     routes = APIRouter(prefix="/articles")
 
     def accept(files: Sequence[tuple[IO[bytes], str]], reading: Reading) -> Accepted:
-        items = _read(files, ReadOptions.from_keywords(**reading.model_dump(exclude={"wait"})))
+        losses = Losses()
+        items = _read(files, ReadOptions.from_keywords(**reading.model_dump(exclude={"wait"})), losses)
         articles = [item for item in items if isinstance(item, Article)]
         if any(each.needs_text for each in articles) and status.get().backlog >= max_backlog:
             # A kill gets through whatever the load.
@@ -87,7 +92,7 @@ def router(
         metrics.count_articles(report)
         if report.rejected and not articles:
             raise InvalidInputError("; ".join(str(each) for each in report.problems[:5] if each.outcome == "rejected"))
-        return Accepted(**asdict(report), ids=list(dict.fromkeys(ids)))
+        return Accepted(**asdict(replace(report, warnings=losses.warnings)), ids=list(dict.fromkeys(ids)))
 
     @routes.post("", status_code=202, openapi_extra={"requestBody": _BODY})
     async def post_articles(request: Request, reading: Annotated[Reading, Query()]) -> Accepted:
@@ -113,11 +118,11 @@ def router(
     return routes
 
 
-def _read(files: Sequence[tuple[IO[bytes], str]], options: ReadOptions) -> list[Article | Problem]:
+def _read(files: Sequence[tuple[IO[bytes], str]], options: ReadOptions, losses: Losses) -> list[Article | Problem]:
     """Whole, so that a request past the limits stores nothing."""
     items: list[Article | Problem] = []
     characters = 0
-    for item in admitted(item for file, name in files for item in read_stream(file, name, options)):
+    for item in admitted((item for file, name in files for item in read_stream(file, name, options)), losses):
         characters += len(item.body) if isinstance(item, Article) else 0
         if len(items) == MAX_ITEMS or characters > MAX_CHARACTERS:
             raise HTTPException(413, f"a request holds at most {MAX_ITEMS:,} items and {MAX_CHARACTERS:,} characters")

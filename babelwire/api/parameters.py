@@ -4,11 +4,20 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
+from babelwire.search.filtering import where_texts
 from babelwire.search.options import Option, declared
 
 Names = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
-_TYPES: dict[str, Any] = {"names": Names, "text": str, "flag": bool, "whole": int, "number": float}
-_EMPTY = {"names": [], "flag": False}
+
+
+def _as_texts(given: object) -> object:
+    """In JSON they may also be an object."""
+    return where_texts(given) if isinstance(given, str | dict) else given
+
+
+_Pairs = Annotated[list[str], BeforeValidator(_as_texts, json_schema_input_type=list[str])]
+_TYPES: dict[str, Any] = {"names": Names, "pairs": _Pairs, "text": str, "flag": bool, "whole": int, "number": float}
+_EMPTY = {"names": [], "pairs": [], "flag": False}
 
 
 def model_of(options: type) -> type[BaseModel]:

@@ -45,6 +45,7 @@ class Hit(BaseModel):
     url: str | None
     codes: list[str]
     story: str | None
+    fields: dict[str, Any] = {}
     matches: list[Match] = []
     words: list[WordMatch] = []
     others: list["Hit"] = []
@@ -58,6 +59,8 @@ class Page(BaseModel):
     next: str | None
     words: dict[str, list[str]] = Field(description="For the query's words, what else was looked for")
     cut: bool = Field(description="The search reached its limit, so hits may be missing")
+    total: int = Field(description="Of the articles that match or, for a text, that are relevant")
+    total_is_exact: bool = Field(description="Otherwise there are at least that many")
 
 
 def router(news: NewsIndex, generations: Generations, metrics: Metrics) -> APIRouter:
@@ -77,6 +80,8 @@ def router(news: NewsIndex, generations: Generations, metrics: Metrics) -> APIRo
             next=hits.next,
             words=hits.words,
             cut=hits.is_cut,
+            total=hits.total,
+            total_is_exact=hits.total_is_exact,
         )
 
     def search_even_if_empty(text: str | None, **options: Any) -> Hits:

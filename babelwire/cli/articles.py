@@ -1,10 +1,11 @@
-"""get, delete and export."""
+"""get and delete."""
 
 import click
 
 from babelwire.cli.opening import open_index
 from babelwire.cli.output import json_option, print_json, print_report, printable
 from wirecore.errors import NotFoundError
+from wirecore.own_fields import OWN_PREFIX, text_of, values_of
 
 
 @click.command()
@@ -18,7 +19,11 @@ def get(id: str, as_json: bool) -> None:
         return
     body = fields.pop("body")
     fields["codes"] = " ".join(fields["codes"])
-    print_report({name: value for name, value in fields.items() if value}, as_json)
+    own = {
+        f"{OWN_PREFIX}{name}": "; ".join(map(text_of, values_of(value)))
+        for name, value in fields.pop("fields", {}).items()
+    }
+    print_report({name: value for name, value in fields.items() if value} | own, as_json)
     click.echo(f"\n{printable(body)}")
 
 
@@ -39,12 +44,4 @@ def delete(ids: tuple[str, ...], before: str | None, as_json: bool) -> None:
         raise NotFoundError(f"nothing to delete for {', '.join(sorted(missing))}")
 
 
-@click.command()
-@click.option("--all", "everything", is_flag=True, help="A full backup, with embargoed and withdrawn items.")
-@json_option
-def export(everything: bool, as_json: bool) -> None:
-    """Write every article as JSON Lines, which ingest reads."""
-    print_json(article.to_dict() for article in open_index().export(all=everything))
-
-
-COMMANDS = (get, delete, export)
+COMMANDS = (get, delete)

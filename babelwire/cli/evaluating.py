@@ -39,6 +39,7 @@ def mine(as_json: bool, **options: Any) -> None:
 @click.option("--pairs", type=_FILE, help="A pairs file, to rank or, if its scores vary, to correlate with.")
 @click.option("--queries", type=_FILE, help="An id and a query a line, to search the index with.")
 @click.option("--qrels", type=_FILE, help="TREC judgements for --queries.")
+@click.option("--verdicts", is_flag=True, help="Measure on the hits that were marked right or wrong.")
 @click.option("--lang", multiple=True, metavar="CODE", help="Language of the results.")
 @click.option("--candidates", type=click.IntRange(1, 2000), help="How many are ranked for a query.  [default: 50]")
 @click.option("--limit", type=click.IntRange(1), help="The most queries or pairs to draw.  [default: 1000]")
@@ -54,7 +55,7 @@ def evaluate(as_json: bool, **options: Any) -> None:
         print_json(rows)
         return
     ranks = [name for name in rows[0] if name.startswith("rank_") or name == "missed"]
-    _print_columns(rows, [name for name in rows[0] if name not in (*ranks, *_FIRST_PAGE)])
+    _print_columns(rows, [name for name in rows[0] if not ranks or name not in (*ranks, *_FIRST_PAGE)])
     if ranks:
         click.echo("\nFirst page")
         _print_columns(rows, ["reranker", "languages", *_FIRST_PAGE])

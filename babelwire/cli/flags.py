@@ -11,6 +11,7 @@ Command = Callable[..., None]
 
 _KINDS: dict[str, dict[str, Any]] = {
     "names": {"multiple": True},
+    "pairs": {"multiple": True},
     "text": {},
     "flag": {"is_flag": True},
     "whole": {"type": int},

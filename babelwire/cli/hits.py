@@ -1,7 +1,10 @@
 """A search's hits on the terminal."""
 
 from collections.abc import Iterator
+from datetime import MAXYEAR, MINYEAR, tzinfo
 from typing import TYPE_CHECKING
+
+import click
 
 from babelwire.cli.output import print_json, print_table, warn
 from babelwire.search.options import FELL_BACK, RELEVANT
@@ -13,8 +16,10 @@ _HEADER = ("score", "lang", "published", "id", "title")
 _SHOWN_WORDS = 8
 
 
-def print_hits(hits: "Hits", as_json: bool = False) -> None:
+def print_hits(hits: "Hits", as_json: bool = False, timezone: str | None = None) -> None:
     """Only hits go to stdout."""
+    from babelwire.search.filtering import zone_of
+
     # A fall-back has been logged, and so shown, already.
     for warning in (each for each in hits.warnings if not each.endswith(FELL_BACK)):
         warn(warning)
@@ -27,14 +32,16 @@ def print_hits(hits: "Hits", as_json: bool = False) -> None:
     if not hits:
         warn("No hits.")
         return
+    zone = zone_of(timezone)
     # Other rerankers have scales of their own.
     weak = [hit for hit in hits if hits.reranker == "blend" and hit.score < RELEVANT]
-    rows = [row for hit in hits if hit not in weak for row in _rows(hit)]
-    if not rows:
+    rows = [row for hit in hits if hit not in weak for row in _rows(hit, zone)]
+    if not (rows or hits.total):
         warn("Nothing matches. These are only the nearest articles:")
     elif weak:
         rows += [(), ("", "", "", "", f"Weak hits, which score under {RELEVANT}:")]
-    print_table(_HEADER, [*rows, *(row for hit in weak for row in _rows(hit))])
+    print_table(_HEADER, [*rows, *(row for hit in weak for row in _rows(hit, zone))])
+    click.echo(f"Total: {'' if hits.total_is_exact else 'at least '}{hits.total:,}. Days are in {zone}.")
 
 
 def match_rows(matches: "tuple[Match, ...]") -> Iterator[tuple[str, str]]:
@@ -42,15 +49,21 @@ def match_rows(matches: "tuple[Match, ...]") -> Iterator[tuple[str, str]]:
         yield f"  {match.weight:.0%}", f"  {match.query_sentence}\n= {match.sentence}"
 
 
-def _rows(hit: "Hit") -> Iterator[tuple[str, ...]]:
-    yield _hit_row(hit, "")
+def _rows(hit: "Hit", zone: tzinfo) -> Iterator[tuple[str, ...]]:
+    yield _hit_row(hit, "", zone)
     if hit.words:
         words = (each.found if each.origin == "as typed" else f"{each.asked} = {each.found}" for each in hit.words)
         yield "", "", "", "  words", "  " + "; ".join(dict.fromkeys(words))
     yield from (("", "", "", *row) for row in match_rows(hit.matches))
-    yield from (_hit_row(other, "  + ") for other in hit.others)
+    yield from (_hit_row(other, "  + ", zone) for other in hit.others)
 
 
-def _hit_row(hit: "Hit", indent: str) -> tuple[str, ...]:
-    day = f"{hit.article.published:%Y-%m-%d}" if hit.article.published else ""
+def _hit_row(hit: "Hit", indent: str, zone: tzinfo) -> tuple[str, ...]:
+    published = hit.article.published
+    # The first and the last day of the calendar have no neighbour in another zone.
+    day = (
+        f"{published.astimezone(zone) if MINYEAR < published.year < MAXYEAR else published:%Y-%m-%d}"
+        if published
+        else ""
+    )
     return f"{hit.score:.3f}", hit.lang, day, hit.id, indent + (hit.title or hit.lead[:80])

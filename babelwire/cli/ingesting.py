@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 @click.option("--follow", is_flag=True, help="Keep watching folders and polling URLs.")
 @click.option("--interval", type=float, default=60, show_default=True, help="Seconds between two polls of a URL.")
 @click.option("--map", multiple=True, metavar="FIELD=COLUMN", help="Where a field is in a table, JSON or an index.")
+@click.option("--fields", multiple=True, metavar="COLUMN,…", help="Further columns to keep as own fields, or all.")
 @click.option("--encoding", metavar="NAME", help="Such as cp932.  [default: recognised]")
 @click.option(
     "--date-order", type=click.Choice(["dmy", "mdy"], case_sensitive=False), help="For dates like 01/02/2024."

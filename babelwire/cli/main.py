@@ -15,10 +15,12 @@ from babelwire.cli import (
     glossary,
     ingesting,
     operating,
+    reports,
     searching,
     services,
     training,
     upkeep,
+    verdicts,
 )
 from babelwire.cli.output import WarningHandler, warn
 from wirecore.errors import BabelwireError
@@ -30,7 +32,20 @@ def cli() -> None:
     """Cross-lingual news search. Settings come from BABELWIRE_* environment variables."""
 
 
-for module in (articles, demo, evaluating, glossary, ingesting, operating, searching, services, training, upkeep):
+for module in (
+    articles,
+    demo,
+    evaluating,
+    glossary,
+    ingesting,
+    operating,
+    reports,
+    searching,
+    services,
+    training,
+    upkeep,
+    verdicts,
+):
     for command in module.COMMANDS:
         cli.add_command(command)
 

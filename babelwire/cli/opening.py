@@ -1,5 +1,6 @@
 """The index that a command works on, imported late so that --help is quick."""
 
+import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -12,3 +13,8 @@ def open_index() -> "NewsIndex":
     from babelwire.news_index import NewsIndex
 
     return click.get_current_context().with_resource(NewsIndex.open())
+
+
+def typed_text(words: tuple[str, ...]) -> str | None:
+    """A lone - reads it from stdin."""
+    return sys.stdin.read() if words == ("-",) else " ".join(words) if words else None

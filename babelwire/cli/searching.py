@@ -1,14 +1,13 @@
 """search, similar and compare."""
 
 import os
-import sys
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from babelwire.cli.flags import flag, flags
 from babelwire.cli.hits import match_rows, print_hits
-from babelwire.cli.opening import open_index
+from babelwire.cli.opening import open_index, typed_text
 from babelwire.cli.output import json_option, print_json, print_table
 from babelwire.search.options import RERANKER, SearchOptions
 from wirecore.errors import InvalidInputError, NotFoundError
@@ -27,8 +26,7 @@ def search(text: tuple[str, ...], as_json: bool, **options: Any) -> None:
     TEXT is a name, a few words, a headline, or - to read an article from stdin.
     With neither TEXT nor --match, it lists the newest articles.
     """
-    typed = sys.stdin.read() if text == ("-",) else " ".join(text)
-    print_hits(open_index().search(typed if text else None, **options), as_json)
+    print_hits(open_index().search(typed_text(text), **options), as_json, options["timezone"])
 
 
 @click.command()
@@ -37,7 +35,7 @@ def search(text: tuple[str, ...], as_json: bool, **options: Any) -> None:
 @json_option
 def similar(id: str, as_json: bool, **options: Any) -> None:
     """Find articles close to a stored one."""
-    print_hits(open_index().similar(id, **options), as_json)
+    print_hits(open_index().similar(id, **options), as_json, options["timezone"])
 
 
 @click.command()

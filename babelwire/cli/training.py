@@ -54,17 +54,18 @@ def siamese(pairs: str | None, epochs: int | None, seed: int, as_json: bool) -> 
 @train.command()
 @pairs_option
 @seed_option
+@click.option("--verdicts", is_flag=True, help="Learn from the hits that were marked right or wrong.")
 @click.option("--revert", is_flag=True, help="Go back to the head before the last training.")
 @json_option
-def blend(pairs: str | None, seed: int, revert: bool, as_json: bool) -> None:
+def blend(pairs: str | None, seed: int, verdicts: bool, revert: bool, as_json: bool) -> None:
     """Adjust the default reranker to your labels, for the live encoder."""
     if revert:
-        if pairs:
-            raise click.UsageError("--revert trains nothing, so it takes no --pairs")
+        if pairs or verdicts:
+            raise click.UsageError("--revert trains nothing, so it takes no --pairs or --verdicts")
         print_report({"reverted_to": open_index().train.revert_blend()}, as_json)
         return
     with progress_bars() as progress:
-        trained = open_index().train.blend(pairs, seed=seed, progress=progress)
+        trained = open_index().train.blend(pairs, verdicts=verdicts, seed=seed, progress=progress)
     print_report(asdict(trained), as_json)
 
 

@@ -8,13 +8,21 @@ from pathlib import Path
 
 import numpy as np
 
-from babelwire.evaluation.metrics import Answer, Figures, first_page_figures, graded_figures, ranking_figures
+from babelwire.evaluation.metrics import (
+    Answer,
+    Figures,
+    first_page_figures,
+    graded_figures,
+    ranking_figures,
+    verdict_figures,
+)
 from babelwire.evaluation.questions import Question, pair_questions, story_questions, trec_questions
 from babelwire.evaluation.trec import write_runs
 from babelwire.pairs.loading import encode_pairs, load_pairs, sampled
 from babelwire.search.options import DEFAULT_CANDIDATES
 from babelwire.search.reranking import Reranking
 from babelwire.search.searcher import Searcher
+from babelwire.verdicts.judged import Judged, Judgements
 from embedder.document import Document
 from embedder.model_files import ModelRef
 from indexer.generations.live import Live
@@ -37,6 +45,7 @@ class EvaluationOptions:
     candidates: int = DEFAULT_CANDIDATES
     limit: int = 1000
     threshold: float | None = None
+    verdicts: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,12 +57,19 @@ class Evaluation:
 
 
 class Evaluator:
-    def __init__(self, searcher: Searcher, reranking: Reranking, log: ArticleLog, live: Live) -> None:
+    def __init__(
+        self, searcher: Searcher, reranking: Reranking, log: ArticleLog, live: Live, judgements: Judgements
+    ) -> None:
         self._searcher, self._reranking, self._log, self._live = searcher, reranking, log, live
+        self._judgements = judgements
 
     def evaluate(self, options: EvaluationOptions, progress: Progress) -> Evaluation:
         if bool(options.queries) != bool(options.qrels) or (options.pairs and options.queries):
             raise InvalidInputError("give either --pairs, or both --queries and --qrels")
+        if options.verdicts:
+            if options.pairs or options.queries:
+                raise InvalidInputError("--verdicts takes no file")
+            return self._by_verdicts(options, progress)
         languages, candidates = options.languages, options.candidates
         if options.pairs:
             pairs = sampled(load_pairs(self._log, options.pairs), options.limit)
@@ -67,6 +83,22 @@ class Evaluator:
         else:
             questions = story_questions(self._searcher, self._log.visible_articles(), languages, candidates)
         return _ranked(list(questions), options, progress)
+
+    def _by_verdicts(self, options: EvaluationOptions, progress: Progress) -> Evaluation:
+        """Only the judged articles are ranked, since nothing is known of the others."""
+        judged, model = self._judgements.load(progress), self._live.model()
+
+        def answer(each: Judged, reranker: str) -> Answer:
+            scores = np.nan_to_num(self._reranking.scores(reranker, model, each.query, each.documents))
+            ranking = [(each.verdicts[at].id, float(scores[at])) for at in np.argsort(-scores, kind="stable")]
+            return Answer(each.text, frozenset(verdict.id for verdict in each.verdicts if verdict.right), ranking)
+
+        rows = [
+            {"reranker": reranker, "languages": "all"}
+            | verdict_figures([answer(each, reranker) for each in judged], options.threshold)
+            for reranker in options.rerankers
+        ]
+        return Evaluation(rows)
 
     def _graded(
         self,
@@ -96,7 +128,7 @@ class Evaluator:
 def save(evaluation: Evaluation, settings: Settings, runs: Path | None, plots: Path | None) -> None:
     """Writes TREC runs and plots into the folders that are given."""
     if (runs or plots) and not evaluation.runs:
-        log.warning("Graded pairs are not ranked, so they give no run file and no plot by reranker.")
+        log.warning("Graded pairs are not ranked, nor are verdicts searched, so they give no run file and no plot.")
     if runs and evaluation.runs:
         write_runs(evaluation.runs, runs)
     if plots:

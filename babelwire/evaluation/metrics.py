@@ -85,6 +85,19 @@ def first_page_figures(answers: Sequence[Answer], threshold: float | None = None
     }
 
 
+def verdict_figures(answers: Sequence[Answer], threshold: float | None = None) -> Figures:
+    """Each ranking holds just the articles that were judged for its query."""
+    least = LEAST_MATCH if threshold is None else threshold
+    judged = [[(score, id in answer.relevant) for id, score in answer.ranking] for answer in answers]
+    agreed = [(score >= least) == is_right for some in judged for score, is_right in some]
+    return {
+        "queries": len(answers),
+        "verdicts": len(agreed),
+        "agreement": _mean(agreed),
+        "ndcg10": _mean([answer.ndcg10 for answer in answers if answer.relevant]),
+    } | decision_figures(judged, sum(len(answer.relevant) for answer in answers), least)
+
+
 def graded_figures(scores: Sequence[float], grades: Sequence[float], threshold: float | None = None) -> Figures:
     """A correlation is None where one side never varies."""
     varies = len(set(scores)) > 1 and len(set(grades)) > 1

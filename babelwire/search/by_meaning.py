@@ -9,13 +9,13 @@ from babelwire.search.candidates import Candidates, Pool, Sought
 from babelwire.search.checking import Found, checked
 from babelwire.search.cursor import mark_of
 from babelwire.search.grouping import VERSIONS_A_STORY, leaders, one_by_one
-from babelwire.search.options import MAX_CANDIDATES
+from babelwire.search.options import MAX_CANDIDATES, RELEVANT
 from babelwire.search.paging import newest_first, page_of
 from babelwire.search.query import Query
 from babelwire.search.ranking import Candidate, Ranking, Round
 from babelwire.search.reading import UPGRADE, Reader
 from babelwire.search.reranking import RerankerAwayError, Reranking, falling_back
-from babelwire.search.results import Hit, Hits
+from babelwire.search.results import Hit, Hits, Total
 from babelwire.search.shown_words import looked_for, matched_words
 from embedder.document import Document
 from embedder.vectors import Floats
@@ -35,27 +35,40 @@ class _NoAnswerError(Exception):
 
 
 @dataclass(frozen=True)
-class _Search:
+class Search:
+    """A query that has been read and encoded."""
+
     generation: Generation
     sought: Sought
     query: Query
     wanted: tuple[Wording, ...]
     excluded: tuple[Wording, ...]
+    counted_from: float | None
+    """The least score that the total includes."""
     watch: Stopwatch
+
+
+@dataclass(frozen=True)
+class Relevant:
+    found: list[Found]
+    """Newest first."""
+    is_cut: bool
 
 
 @dataclass(frozen=True)
 class _Ranked:
     ranking: Ranking
     found: Iterable[Found]
+    is_narrowed: bool = False
 
 
 class ByMeaning:
     def __init__(self, reader: Reader, candidates: Candidates, log: ArticleLog, reranking: Reranking) -> None:
         self._reader, self._candidates, self._log, self._reranking = reader, candidates, log, reranking
 
-    def hits(self, generation: Generation, asked: Document, text: str, query: Query, watch: Stopwatch) -> Hits:
+    def read(self, generation: Generation, asked: Document, text: str, query: Query, watch: Stopwatch) -> Search:
         """`text` is what `asked` was made from, with the codes that its preparation took out."""
+        counted_from = RELEVANT if query.min_score is None and query.reranker == "blend" else query.min_score
         if query.min_score is None and query.newest_first and query.reranker == "blend":
             query = replace(query, min_score=NEWEST_MIN_SCORE)
         with watch.stage("words"):
@@ -63,7 +76,30 @@ class ByMeaning:
             matching = self._reader.matching(query.match, query.filters, query.literal) if query.match else None
         sought = Sought(generation.name, asked, wording, query.filters, matching.expression if matching else None)
         wanted, excluded = (matching.wanted, matching.excluded) if matching else ((), ())
-        search = _Search(generation, sought, query, (wording, *wanted), excluded, watch)
+        return Search(generation, sought, query, (wording, *wanted), excluded, counted_from, watch)
+
+    def relevant(self, search: Search) -> Relevant:
+        """All that reach the query's minimum score, as deep as a search may look."""
+        ranked = self._ranked(replace(search, query=replace(search.query, newest_first=True)))
+        return Relevant(newest_first(ranked.found), ranked.ranking.is_cut)
+
+    def every_relevant(self, search: Search) -> Iterator[Found]:
+        """Newest first. Where the candidates do not suffice, it scores every article."""
+        relevant = self.relevant(search)
+        return self._scored_one_by_one(search) if relevant.is_cut else iter(relevant.found)
+
+    def _scored_one_by_one(self, search: Search) -> Iterator[Found]:
+        query = search.query
+        for entries in filter(None, self._candidates.every(search.sought)):
+            documents = [cast(Document, each.document) for each in entries]
+            scores = self._reranking.scores(query.reranker, search.generation.model, search.sought.asked, documents)
+            scored = zip(entries, scores.round(5).tolist(), strict=True)
+            candidates = [Candidate(each.id, each.revision, each.document, score) for each, score in scored]
+            good = [each for each in candidates if each.score >= (query.min_score or 0)]
+            yield from checked(good, self._log.read([each.id for each in good]), query.filters)
+
+    def hits(self, search: Search) -> Hits:
+        query = search.query
         # A minimum is on one reranker's scale, so the kNN order cannot stand in.
         may_fall_back = query.min_score is None and query.may_fall_back
         try:
@@ -74,11 +110,11 @@ class ByMeaning:
             cause = str(error)
         if not may_fall_back:
             return Hits([], query.reranker, [cause])
-        hits = self._hits(replace(search, query=replace(query, reranker="none")))
+        hits = self._hits(replace(search, query=replace(query, reranker="none"), counted_from=None))
         hits.warnings = (falling_back(cause), *hits.warnings)
         return hits
 
-    def _hits(self, search: _Search) -> Hits:
+    def _hits(self, search: Search) -> Hits:
         query = search.query
         ranked = self._newest(search) if query.newest_first else self._ranked(search)
         order = mark_of(f"{search.generation.name} {query.reranker}")
@@ -91,9 +127,18 @@ class ByMeaning:
         is_cut = ranked.ranking.is_cut and (query.newest_first or not page.next)
         warnings = [*_warnings(query, ranked.ranking, order), *[_CUT] * is_cut]
         warnings += [] if self._reader.is_filled else [UPGRADE]
-        return Hits(hits, query.reranker, warnings, page.next, search.watch.seconds, words, is_cut)
+        total = self._total(search, ranked, page.found)
+        return Hits(hits, query.reranker, warnings, page.next, search.watch.seconds, words, is_cut, total)
 
-    def _newest(self, search: _Search) -> _Ranked:
+    def _total(self, search: Search, ranked: _Ranked, page: list[Found]) -> Total:
+        query, least = search.query, search.counted_from
+        ids, shown = ranked.ranking.ids_from(least), {id for each in page for id in each.ids}
+        with search.watch.stage("total"):
+            others = self._candidates.count_visible([id for id in ids if id not in shown], query.filters)
+        is_exact = self._reader.is_filled and not (ranked.is_narrowed or ranked.ranking.may_have_more(least))
+        return Total(len(shown.intersection(ids)) + others, is_exact)
+
+    def _newest(self, search: Search) -> _Ranked:
         """Where more is relevant than can be ranked, it looks again, from the date of the last hit that it needs."""
         query = search.query
         while True:
@@ -102,10 +147,10 @@ class ByMeaning:
             needed = query.offset + query.top if not query.collapse else query.reach
             since = found[needed - 1].record.article.published if len(found) >= needed else None
             if not ranked.ranking.is_cut or query.min_score is None or since in (None, filters.since):
-                return _Ranked(ranked.ranking, found)
+                return _Ranked(ranked.ranking, found, is_narrowed=filters != query.filters)
             search = replace(search, sought=replace(search.sought, filters=replace(filters, since=since)))
 
-    def _ranked(self, search: _Search) -> _Ranked:
+    def _ranked(self, search: Search) -> _Ranked:
         query, model, asked, watch = search.query, search.generation.model, search.sought.asked, search.watch
 
         def fetch(depth: int) -> list[Pool]:
@@ -128,7 +173,7 @@ class ByMeaning:
             raise _NoAnswerError(self._reranking.no_answer(query.reranker, model, asked, unscored))
         if query.newest_first and query.min_score is None:
             # Every article would be sorted by date, so the first candidates must do.
-            rounds, ranking.is_cut = iter([Round(first.settled + first.waiting, [])]), ranking.has_more
+            rounds, ranking.is_cut = iter([Round(first.settled + first.waiting, [])]), ranking.may_have_more(None)
         else:
             rounds = chain([first], rounds)
         if query.collapse:
@@ -136,7 +181,7 @@ class ByMeaning:
         at_once = MAX_CANDIDATES if query.newest_first else query.offset + query.top
         return _Ranked(ranking, one_by_one(rounds, check, query, at_once))
 
-    def _explained(self, page: list[Found], search: _Search) -> list[Hit]:
+    def _explained(self, page: list[Found], search: Search) -> list[Hit]:
         query = search.query
         explained = [each for each in page if query.explain and each.is_current]
         documents = [cast(Document, each.document) for each in explained]

@@ -12,7 +12,7 @@ from babelwire.search.query import Query
 from babelwire.search.ranking import Candidate, Round
 from babelwire.search.reading import Reader
 from babelwire.search.reranking import Reranking
-from babelwire.search.results import BY_WORDS, Hit, Hits
+from babelwire.search.results import BY_WORDS, Hit, Hits, Total
 from babelwire.search.shown_words import looked_for, matched_words
 from indexer.generations.live import Live
 from indexer.generations.store import VectorStore
@@ -56,7 +56,7 @@ class ByWords:
             articles = {each.id: each.article for each in hits}
             words = looked_for([*wanted, *excluded], [articles[id] for id in positions], list(positions.values()))
         is_cut = matches.is_cut and not page.next
-        return Hits(hits, BY_WORDS, [_CUT] * is_cut, page.next, watch.seconds, words, is_cut)
+        return Hits(hits, BY_WORDS, [_CUT] * is_cut, page.next, watch.seconds, words, is_cut, matches.total())
 
     def _found(self, matches: "_Matches", query: Query, watch: Stopwatch) -> Iterator[Found]:
         def check(candidates: Sequence[Candidate]) -> list[Found]:
@@ -72,8 +72,11 @@ class ByWords:
         def with_documents(candidates: Sequence[Candidate]) -> list[Found]:
             found = check(candidates)
             entries = self._vectors.read(generation.name, [each.record.id for each in found])
+            positions = self._words.positions(list(entries))
             for each in (each for each in found if each.record.id in entries):
                 each.document = entries[each.record.id].document
+                if each.document and each.record.id in positions:
+                    each.document.positions = positions[each.record.id]
             return found
 
         return leaders(matches, with_documents, self._reranking.blend(generation.model), watch)
@@ -84,7 +87,14 @@ class _Matches:
 
     def __init__(self, words: WordIndex, expression: Expression | None, query: Query, watch: Stopwatch) -> None:
         self._words, self._expression, self._query, self._watch = words, expression, query, watch
-        self.is_cut = False
+        self.is_cut = self._has_ended = False
+        self._count = 0
+
+    def total(self) -> Total:
+        if self._has_ended or (self._query.min_score or 0) > RELEVANT:
+            return Total(self._count, self._has_ended)
+        with self._watch.stage("total"):
+            return Total(self._words.total(self._expression, self._query.filters), True)
 
     def __iter__(self) -> Iterator[Round]:
         query, seen = self._query, set[str]()
@@ -96,8 +106,9 @@ class _Matches:
             new = [Candidate(hit.id, hit.revision, None, _score(hit.score)) for hit in hits if hit.id not in seen]
             seen.update(hit.id for hit in hits)
             good_enough = [each for each in new if query.min_score is None or each.score >= query.min_score]
-            yield Round(good_enough, [])
             has_more = len(hits) == lookup.count and (query.newest_first or len(good_enough) == len(new))
+            self._count, self._has_ended = self._count + len(good_enough), not has_more
+            yield Round(good_enough, [])
             if not has_more or lookup.count == MAX_MATCHES:
                 self.is_cut = has_more
                 return

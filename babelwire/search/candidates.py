@@ -1,6 +1,6 @@
 """The second stage: candidates, by their vectors and by their words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from babelwire.search.matching import holding
@@ -11,9 +11,11 @@ from indexer.generations.store import Entry, Lookup, VectorStore
 from indexer.log.filters import Filters
 from indexer.words.expression import Expression, all_of, any_of
 from indexer.words.index import WordIndex
-from indexer.words.store import WordLookup
+from indexer.words.store import MAX_MATCHES, WordLookup
+from wirecore.batching import batches
 
 _RAREST_WORDS = 8
+_SCANNED_AT_ONCE = 500
 _SOME_WORDS_SHARE = 5
 
 
@@ -42,12 +44,27 @@ class Candidates:
         """Each document comes with the positions of its words."""
         pools = self._by_vector(sought, depth)
         pools += self._by_words(sought, depth, {entry.id: entry for pool in pools for entry in pool.entries})
-        entries = [entry for pool in pools for entry in pool.entries]
+        self._add_positions([entry for pool in pools for entry in pool.entries])
+        return pools
+
+    def every(self, sought: Sought) -> Iterator[list[Entry]]:
+        """All encoded articles that the filters and the match admit, newest first."""
+        for hits in batches(self._words.scan(sought.match, sought.filters), _SCANNED_AT_ONCE):
+            read = self._vectors.read(sought.generation, [hit.id for hit in hits])
+            entries = [read[hit.id] for hit in hits if hit.id in read and read[hit.id].document]
+            self._add_positions(entries)
+            yield entries
+
+    def count_visible(self, ids: Sequence[str], filters: Filters) -> int:
+        """The word index knows of a kill or a hold before the vectors do."""
+        lookups = [WordLookup(None, filters, len(some), among=tuple(some)) for some in batches(ids, MAX_MATCHES)]
+        return sum(map(len, self._words.find(lookups)))
+
+    def _add_positions(self, entries: Sequence[Entry]) -> None:
         positions = self._words.positions(list({entry.id for entry in entries}))
         for entry in entries:
             if entry.document and entry.id in positions:
                 entry.document.positions = positions[entry.id]
-        return pools
 
     def _by_vector(self, sought: Sought, depth: int) -> list[Pool]:
         sides = language_sides(sought.asked.lang, sought.filters)

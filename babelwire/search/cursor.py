@@ -14,10 +14,10 @@ from wirecore.errors import InvalidInputError
 
 SortKey = tuple[float, float]
 
-_HEADER = struct.Struct("<B4sddd")
+_HEADER = struct.Struct("<B5sddd")
 _VERSION = 2
-_MARK_BYTES = 4
-_MAX_CHARACTERS = 60_000
+_MARK_BYTES = 5
+_MAX_CHARACTERS = 75_000
 
 
 def mark_of(text: str) -> bytes:

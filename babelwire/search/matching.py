@@ -9,12 +9,14 @@ from embedder.text.language import identify
 from embedder.words.analysis import words_of
 from embedder.words.phrases import Phrase, language_term, phrases_for, prefix_phrase
 from embedder.words.query_words import FEW_WORDS
-from embedder.words.wording import AS_TYPED, Equivalent, Equivalents, Wording, may_be_written
-from indexer.words.expression import NOTHING, Expression, Near, Terms, all_of, any_of, size_of
+from embedder.words.wording import AS_TYPED, Equivalent, Equivalents, Wording
+from indexer.words.expression import NOTHING, Expression, Near, Terms, all_of, any_of, depth_of, size_of
 from wirecore.errors import InvalidInputError
 
 MAX_EXPANDED_TERMS = 10_000
 
+# What both stores can parse. A bracket takes up to two levels, and a translated phrase four.
+_MAX_LEVELS = 18
 _CHOICES_A_WORD = 5
 """Of a phrase that is put together word by word."""
 
@@ -30,12 +32,18 @@ class Matching:
 def matching(node: Node, equivalents: Equivalents, languages: Sequence[str]) -> Matching:
     translator = _Translator(equivalents, languages)
     expression = translator.expression(node, is_excluded=False)
+    return Matching(within_limits(expression), tuple(translator.wordings[False]), tuple(translator.wordings[True]))
+
+
+def within_limits(expression: Expression) -> Expression:
     if size_of(expression) > MAX_EXPANDED_TERMS:
         raise InvalidInputError(
             f"match: with its equivalents it has more than {MAX_EXPANDED_TERMS:,} words; "
             "shorten it, choose fewer languages, or make it literal"
         )
-    return Matching(expression, tuple(translator.wordings[False]), tuple(translator.wordings[True]))
+    if depth_of(expression) > _MAX_LEVELS:
+        raise InvalidInputError("match: AND, OR and NOT are nested too deeply in each other; use fewer brackets")
+    return expression
 
 
 def holding(equivalent: Equivalent, in_title: bool = False) -> Expression:
@@ -105,7 +113,7 @@ class _Translator:
         return any_of(ways)
 
     def _as_typed(self, term: Term, wording: Wording) -> Iterator[Equivalent]:
-        for lang in (lang for lang in self._languages if may_be_written(term.text, wording.lang, lang)):
+        for lang in self._languages:
             phrases = prefix_phrase(term.text, lang) if term.is_prefix else phrases_for(term.text, lang)
             if phrases:
                 yield Equivalent(term.text, lang, 0, len(wording.words), 1.0, AS_TYPED, phrases)
@@ -149,7 +157,9 @@ def _side_by_side(firsts: Sequence[Equivalent], seconds: Sequence[Equivalent], i
         if first.stop > second.start:
             return NOTHING
         ours, theirs = first.phrases[0], second.phrases[0]
-        # Stems and forms are indexed apart, so no distance holds between them.
+        # Stems and forms are indexed apart, so no distance holds between them. That is a last resort.
+        if ours.kind != theirs.kind and _has_translated_stem(firsts if ours.kind == "form" else seconds):
+            return NOTHING
         if ours.kind != theirs.kind or first.unless or second.unless:
             return all_of([holding(first, in_title), holding(second, in_title)])
         if set(ours.words) & set(theirs.words):
@@ -157,3 +167,7 @@ def _side_by_side(firsts: Sequence[Equivalent], seconds: Sequence[Equivalent], i
         return Near(tuple(ours.terms(in_title)), tuple(theirs.terms(in_title)))
 
     return any_of(pair(*each) for each in product(firsts, seconds))
+
+
+def _has_translated_stem(choices: Sequence[Equivalent]) -> bool:
+    return any(each.origin != AS_TYPED and each.phrases[0].kind == "stem" for each in choices)

@@ -3,7 +3,7 @@
 It imports little, so that --help is quick.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import Annotated, Literal, TypedDict, get_type_hints
@@ -17,11 +17,13 @@ FELL_BACK = "so the scores are those of kNN"
 
 Names = str | Iterable[str] | None
 Moment = str | date | None
+Where = Mapping[str, object] | str | Iterable[str] | None
+"""Names with a value or a list of them, or else texts such as desk=labour."""
 
 
 @dataclass(frozen=True)
 class Option:
-    kind: Literal["names", "text", "flag", "whole", "number"]
+    kind: Literal["names", "pairs", "text", "flag", "whole", "number"]
     help: str
     placeholder: str | None = None
     default: int | str | None = None
@@ -31,6 +33,8 @@ class Option:
 
 
 RERANKER = Option("text", "blend (the default), none (the kNN order), smd, wmd, bilstm, …", "NAME")
+LITERAL = Option("flag", "Look for words only as typed, without their equivalents.")
+LEAST_RELEVANT = Option("number", f"With a text, the least score that counts: {RELEVANT} by default.")
 
 
 class FilterOptions(TypedDict, total=False):
@@ -38,17 +42,36 @@ class FilterOptions(TypedDict, total=False):
 
     lang: Annotated[Names, Option("names", "Language of the results; repeat it for several.", "CODE")]
     not_lang: Annotated[Names, Option("names", "Every language but this one.", "CODE")]
-    since: Annotated[Moment, Option("text", "Published on or after.", "DATE")]
+    since: Annotated[Moment, Option("text", "Published on or after: a date, today, yesterday, 12h, 7d, 2w.", "DATE")]
     until: Annotated[Moment, Option("text", "Published on or before.", "DATE")]
     source: Annotated[Names, Option("names", "Only from this source.", "NAME")]
     code: Annotated[Names, Option("names", "Only with this instrument code.", "RIC")]
+    where: Annotated[
+        Where, Option("pairs", "Only with this own field; repeat a name for any of its values.", "NAME=VALUE")
+    ]
+    timezone: Annotated[str | None, Option("text", "Whose days are meant, such as Asia/Tokyo: UTC by default.", "NAME")]
 
 
 class MatchOptions(FilterOptions, total=False):
     """Which articles may be found, also by their words."""
 
     match: Annotated[str | None, Option("text", 'Words to require: (ferry OR tram) "fare rise" -bus', "EXPRESSION")]
-    literal: Annotated[bool, Option("flag", "Look for words only as typed, without their equivalents.")]
+    literal: Annotated[bool, LITERAL]
+
+
+class CountOptions(FilterOptions, total=False):
+    """The keywords of `count`. docs/reports.md describes them."""
+
+    match: Annotated[Names, Option("names", "Words to require; repeat it for shares of voice.", "EXPRESSION")]
+    literal: Annotated[bool, LITERAL]
+    by: Annotated[Names, Option("names", "lang, source, code, hour, day, week, month or an own field.", "NAME,…")]
+    min_score: Annotated[float | None, LEAST_RELEVANT]
+
+
+class ExportOptions(MatchOptions, total=False):
+    """The keywords of `export`."""
+
+    min_score: Annotated[float | None, LEAST_RELEVANT]
 
 
 class SearchOptions(MatchOptions, total=False):
@@ -71,3 +94,8 @@ class SearchOptions(MatchOptions, total=False):
 def declared(options: type) -> dict[str, Option]:
     """By keyword."""
     return {name: hint.__metadata__[0] for name, hint in get_type_hints(options, include_extras=True).items()}
+
+
+def refuse_unknown(given: Iterable[str], options: type) -> None:
+    if unknown := set(given) - options.__annotations__.keys():
+        raise TypeError(f"unknown {options.__name__.removesuffix('Options').lower()} option {min(unknown)!r}")

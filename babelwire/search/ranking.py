@@ -54,8 +54,7 @@ class Ranking:
         self.unscored = 0
         """How many candidates the reranker had no answer for."""
         self.last_unscored: Document | None = None
-        self.has_more = False
-        """After the last round so far."""
+        self._tails: list[list[float]] = []
         self.is_cut = False
         """It has looked as deep as it may, and there may be more."""
 
@@ -63,15 +62,24 @@ class Ranking:
     def has_no_answer(self) -> bool:
         return 0 < self.unscored == len(self._scores)
 
+    def ids_from(self, least: float | None) -> list[str]:
+        """Of the candidates so far that score at least this."""
+        return [id for id, score in self._scores.items() if least is None or score >= least]
+
+    def may_have_more(self, least: float | None) -> bool:
+        """Such candidates, below the last round so far."""
+        if least is None:
+            return bool(self._tails)
+        return any(score >= least for tail in self._tails for score in tail)
+
     def __iter__(self) -> Iterator[Round]:
         depth, waiting = self._depth, list[Candidate]()
         while True:
             pools = self._fetch(depth)
             waiting = sorted([*waiting, *self._new_candidates(pools)], key=lambda each: (-each.score, each.id))
-            tails = [self._tail_scores(pool) for pool in pools if pool.has_more]
-            self.has_more = self._may_hold_more(tails)
-            if not self.has_more or depth == MAX_CANDIDATES:
-                self.is_cut = self.has_more
+            self._tails = tails = [self._tail_scores(pool) for pool in pools if pool.has_more]
+            if not self.may_have_more(self._min_score) or depth == MAX_CANDIDATES:
+                self.is_cut = self.may_have_more(self._min_score)
                 yield Round(waiting, [])
                 return
             # What the last candidates of a pool score is the best guess at what lies below them.
@@ -102,8 +110,3 @@ class Ranking:
     def _tail_scores(self, pool: Pool) -> list[float]:
         tail = pool.entries[-max(_LEAST_TAIL, len(pool.entries) // 4) :]
         return [self._scores[entry.id] for entry in tail if not math.isnan(self._scores[entry.id])]
-
-    def _may_hold_more(self, tails: list[list[float]]) -> bool:
-        if self._min_score is None:
-            return bool(tails)
-        return any(score >= self._min_score for tail in tails for score in tail)

@@ -46,9 +46,16 @@ class Hit:
         article = self.article.to_dict()
         shown = {"id": self.id, "score": self.score, "lang": self.lang, "title": self.title, "lead": self.lead}
         shown |= {name: article[name] for name in ("published", "source", "url", "codes", "story")}
+        shown |= {"fields": self.article.fields} if self.article.fields else {}
         details = {"matches": list(map(asdict, self.matches)), "words": list(map(asdict, self.words))}
         details["others"] = [other.to_dict() for other in self.others]
         return shown | {name: values for name, values in details.items() if values}
+
+
+@dataclass(frozen=True)
+class Total:
+    count: int
+    is_exact: bool
 
 
 class Hits(list[Hit]):
@@ -63,6 +70,7 @@ class Hits(list[Hit]):
         seconds: Mapping[str, float] | None = None,
         words: Mapping[str, list[str]] | None = None,
         is_cut: bool = False,
+        total: Total | None = None,
     ) -> None:
         super().__init__(hits)
         self.reranker = reranker
@@ -76,6 +84,10 @@ class Hits(list[Hit]):
         """For the query's words and phrases, what else was looked for."""
         self.is_cut = is_cut
         """The search reached its limit, so articles that belong in the list may be missing from it."""
+        self.total = total.count if total else len(self)
+        """Of the articles that match, on all pages. With a text and the blend, of those that are relevant."""
+        self.total_is_exact = total.is_exact if total else True
+        """Otherwise there are at least that many."""
 
 
 @dataclass(frozen=True)

@@ -2,40 +2,56 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import cast
+from typing import TypeVar, cast
 
-from babelwire.search.by_meaning import ByMeaning
+from babelwire.search.by_meaning import ByMeaning, Search
 from babelwire.search.by_words import ByWords
 from babelwire.search.documents import Documents
 from babelwire.search.query import Query
+from babelwire.search.reading import Reader
 from babelwire.search.reranking import Reranking
 from babelwire.search.results import Comparison, Hits
 from embedder.document import Document
 from indexer.generations.catalog import Generation
 from indexer.generations.live import Live
-from wirecore.article import MAX_CHARACTERS, Article, storable
+from wirecore.article import MAX_CHARACTERS, Article
 from wirecore.errors import InvalidInputError
 from wirecore.stopwatch import Stopwatch
+from wirecore.text import storable
+
+Result = TypeVar("Result")
 
 
 class Searcher:
     def __init__(
-        self, live: Live, documents: Documents, by_meaning: ByMeaning, by_words: ByWords, reranking: Reranking
+        self,
+        live: Live,
+        reader: Reader,
+        documents: Documents,
+        by_meaning: ByMeaning,
+        by_words: ByWords,
+        reranking: Reranking,
     ) -> None:
-        self._live, self._documents, self._reranking = live, documents, reranking
+        self._live, self._reader, self._documents, self._reranking = live, reader, documents, reranking
         self._by_meaning, self._by_words = by_meaning, by_words
 
     def search(self, text: str | None, query: Query) -> Hits:
         if text is None or (query.match and not text.strip()):
-            return self._by_words.hits(query)
+            return self._resolving(query, self._by_words.hits)
+        return self._resolving(query, lambda resolved: self.with_text(text, resolved, self._by_meaning.hits))
+
+    def similar(self, id: str, query: Query) -> Hits:
+        def hits(resolved: Query) -> Hits:
+            return self._run(resolved, lambda live: self._documents.stored(live, id), None, self._by_meaning.hits)
+
+        return self._resolving(replace(query, filters=replace(query.filters, excluded_id=id)), hits)
+
+    def with_text(self, text: str, query: Query, answer: Callable[[Search], Result]) -> Result:
+        """Reads and encodes the text for the live generation, and hands that to `answer`."""
         if len(text) > MAX_CHARACTERS["body"]:
             raise InvalidInputError(f"the query has {len(text):,} characters; the limit is {MAX_CHARACTERS['body']:,}")
         typed = storable(text)
-        return self._run(query, lambda live: self._documents.asked(live, typed), typed)
-
-    def similar(self, id: str, query: Query) -> Hits:
-        query = replace(query, filters=replace(query.filters, excluded_id=id))
-        return self._run(query, lambda live: self._documents.stored(live, id), None)
+        return self._run(query, lambda live: self._documents.asked(live, typed), typed, answer)
 
     def compare(self, first: str | Article, second: str | Article, reranker: str) -> Comparison:
         """Each side is an id or an article. Two articles need no index."""
@@ -49,13 +65,25 @@ class Searcher:
 
         return self._reranking.compare(model, document(first), document(second), reranker)
 
-    def _run(self, query: Query, document_in: Callable[[Generation], Document], typed: str | None) -> Hits:
-        def search(generation: Generation) -> Hits:
+    def _resolving(self, query: Query, find: Callable[[Query], Hits]) -> Hits:
+        resolved = self._reader.resolved(query.filters)
+        hits = find(replace(query, filters=resolved.filters))
+        hits.warnings += resolved.warnings + (() if hits else self._reader.unknown_fields(query.filters))
+        return hits
+
+    def _run(
+        self,
+        query: Query,
+        document_in: Callable[[Generation], Document],
+        typed: str | None,
+        answer: Callable[[Search], Result],
+    ) -> Result:
+        def search(generation: Generation) -> Result:
             watch = Stopwatch()
             with watch.stage("encode"):
                 asked = document_in(generation)
             # A line is read as typed, with its codes. An article is better without its dateline and notices.
             text = typed if typed and len(asked.sentences) == 1 else asked.start
-            return self._by_meaning.hits(generation, asked, text, query, watch)
+            return answer(self._by_meaning.read(generation, asked, text, query, watch))
 
         return self._live.reading(search)

@@ -1,30 +1,35 @@
 """`train blend`."""
 
 import json
-from collections.abc import Sequence
+import random
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
 import torch
 
 from babelwire.pairs.loading import encode_pairs, sampled
+from babelwire.verdicts.judged import Judged
 from embedder.encoder import Encoder
 from embedder.text.preparation import Prepared, prepare
 from reranker.base import Context
 from reranker.blend.calibration import Calibration
-from reranker.blend.examples import Example, graded_example, ranking_examples
+from reranker.blend.examples import RIVALS, Example, graded_example, ranking_examples
 from reranker.blend.fitting import figures, fit
 from reranker.blend.head import Head
 from reranker.blend.scorer import Blend
+from reranker.blend.signals import measure
 from reranker.blend.soundness import faults, known_examples
 from reranker.blend.versions import TrainedHeads
 from reranker.labelled import Pair, split_pairs
+from wirecore.batching import batches
 from wirecore.errors import InvalidInputError
 from wirecore.progress import Progress
 
 MAX_PAIRS = 10_000
 
 _LEAST_PAIRS = 20
+_LEAST_QUERIES = 5
 _HELD_OUT = 0.2
 _STEPS = 400
 
@@ -45,6 +50,12 @@ class TrainedBlend:
     """Why it was not saved."""
 
 
+@dataclass(frozen=True)
+class _Sizes:
+    training: int
+    held_out: int
+
+
 def train_blend(context: Context, pairs: Sequence[Pair], seed: int, progress: Progress) -> TrainedBlend:
     pairs = sampled(pairs, MAX_PAIRS)
     training, held_out = split_pairs(pairs, _HELD_OUT, seed)
@@ -52,6 +63,30 @@ def train_blend(context: Context, pairs: Sequence[Pair], seed: int, progress: Pr
         raise InvalidInputError(f"training needs at least {_LEAST_PAIRS} pairs, on several stories")
     blend = Blend(context)
     examples, probes = (_examples(context.encoder, blend.calibration, some, progress) for some in (training, held_out))
+    return _trained(context, blend, examples, probes, seed, _Sizes(len(training), len(held_out)))
+
+
+def train_blend_on_verdicts(context: Context, judged: Sequence[Judged], seed: int) -> TrainedBlend:
+    """Whole queries are held out."""
+    if len(judged) < _LEAST_QUERIES or sum(len(each.verdicts) for each in judged) < _LEAST_PAIRS:
+        raise InvalidInputError(f"training needs at least {_LEAST_PAIRS} verdicts, on {_LEAST_QUERIES} queries")
+    shuffled, blend = random.Random(seed).sample(judged, len(judged)), Blend(context)
+    held_out, training = shuffled[: round(_HELD_OUT * len(judged))], shuffled[round(_HELD_OUT * len(judged)) :]
+    examples, probes = (list(_verdict_examples(some, blend.calibration)) for some in (training, held_out))
+    sizes = _Sizes(*(sum(len(each.verdicts) for each in some) for some in (training, held_out)))
+    return _trained(context, blend, examples, probes, seed, sizes)
+
+
+def _verdict_examples(judged: Sequence[Judged], calibration: Calibration) -> Iterator[Example]:
+    for each in judged:
+        for some in batches(zip(each.verdicts, each.documents, strict=True), RIVALS + 1):
+            signals = measure(each.query, [document for _, document in some], calibration)
+            yield Example(signals, 0, each.text, grades=tuple(float(verdict.right) for verdict, _ in some))
+
+
+def _trained(
+    context: Context, blend: Blend, examples: list[Example], probes: list[Example], seed: int, sizes: _Sizes
+) -> TrainedBlend:
     torch.set_num_threads(1)
     head = fit(blend.head, examples, steps=_STEPS, seed=seed, stay_near=True)
     (top1_before, error_before), (top1_after, error_after) = figures(blend.head, probes), figures(head, probes)
@@ -62,7 +97,7 @@ def train_blend(context: Context, pairs: Sequence[Pair], seed: int, progress: Pr
     if not reason:
         TrainedHeads(context.settings.models_folder, context.model.fingerprint).replace(head)
     return TrainedBlend(
-        len(training), len(held_out), top1_before, top1_after, error_before, error_after, not reason, reason
+        sizes.training, sizes.held_out, top1_before, top1_after, error_before, error_after, not reason, reason
     )
 
 

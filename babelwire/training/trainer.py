@@ -4,10 +4,12 @@ from os import PathLike
 from typing import TYPE_CHECKING, Literal
 
 from babelwire.pairs.loading import load_pairs
+from babelwire.verdicts.judged import Judgements
 from embedder.encoder import Encoders
 from indexer.generations.live import Live
 from indexer.log.article_log import ArticleLog
 from reranker.base import Context
+from wirecore.errors import InvalidInputError
 from wirecore.progress import Progress, silent
 from wirecore.settings import Settings
 
@@ -22,8 +24,11 @@ PairsFile = str | PathLike[str] | None
 class Trainer:
     """Without a pairs file, the pairs are the indexed articles that share a story."""
 
-    def __init__(self, settings: Settings, log: ArticleLog, live: Live, encoders: Encoders) -> None:
+    def __init__(
+        self, settings: Settings, log: ArticleLog, live: Live, encoders: Encoders, judgements: Judgements
+    ) -> None:
         self._settings, self._log, self._live, self._encoders = settings, log, live, encoders
+        self._judgements = judgements
 
     def bilstm(
         self,
@@ -40,9 +45,16 @@ class Trainer:
             self._settings, self._log, pairs, recipe=recipe, epochs=epochs, seed=seed, progress=progress
         )
 
-    def blend(self, pairs: PairsFile = None, *, seed: int = 0, progress: Progress = silent) -> "TrainedBlend":
-        from babelwire.training.blend import train_blend
+    def blend(
+        self, pairs: PairsFile = None, *, verdicts: bool = False, seed: int = 0, progress: Progress = silent
+    ) -> "TrainedBlend":
+        from babelwire.training.blend import train_blend, train_blend_on_verdicts
 
+        if verdicts:
+            if pairs:
+                raise InvalidInputError("train on either pairs or verdicts")
+            judged = self._judgements.load(progress)
+            return train_blend_on_verdicts(Context(self._settings, self._live.model(), self._encoders), judged, seed)
         loaded = load_pairs(self._log, pairs)
         return train_blend(Context(self._settings, self._live.model(), self._encoders), loaded, seed, progress)
 

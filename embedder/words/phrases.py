@@ -4,6 +4,7 @@ A text is indexed as its stems, and again as its forms. Each term starts with th
 so a store needs to know nothing of languages, and one language's stems never meet another's.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -21,6 +22,7 @@ PUNCTUATION = ":=^~+._"
 
 _JOINT = {"stem": ":", "form": "="}
 _IN_TITLE, _READING, _ACRONYM = "^", "~", "+"
+_SENTENCE_END = re.compile("[.。!?！？؟।]")
 _SPLITS = 3
 _LONGEST_RESPLIT = 12
 _LONGEST_PLAIN_WORD = 2
@@ -108,6 +110,10 @@ def phrases_for(text: str, lang: str, keeps_capitals: bool = True) -> tuple[Phra
     if len(tokens) == 1 and tokens[0].is_acronym and keeps_capitals:
         return (Phrase.of(tokens, lang, "form"),)
     phrases = [Phrase.of(tokens, lang)]
+    # In a body, Yahoo! Japan is indexed as two sentences.
+    if len(tokens) > 1 and _SENTENCE_END.search(text):
+        with_gaps = analyse(text, lang)
+        phrases.append(Phrase.of(with_gaps[with_gaps.index(tokens[0]) : -1 if with_gaps[-1] is GAP else None], lang))
     whole = "".join(token.text for token in tokens)
     if rules.splitter == "mecab" and 1 < len(whole) <= _LONGEST_RESPLIT and all(is_spaceless(t.text) for t in tokens):
         phrases.append(Phrase(lang, (plain_stem(whole),)))

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 import regex
 
-from embedder.words.analysis import joined, key_of, words_of
+from embedder.words.analysis import is_spaceless, joined, key_of, words_of
 from embedder.words.equivalents.dictionary import dictionary
 from embedder.words.equivalents.source import SURE, Counterpart, Source
 from embedder.words.folding import folded
@@ -26,9 +27,11 @@ _LONG_TEXT = 8
 _LONG_TEXT_COUNTERPARTS, _LONG_TEXT_WEAKEST = 4, 0.35
 # The same spelling in another language may be another word.
 _SAME_SPELLING = 0.8
-_DOUBTED_SOUND = 0.49
+_DOUBTED_SOUND, _WEAKEST_SOUND, _FULL_NAME = 0.49, 0.07, 0.85
 _RARE = 4.2
 _LATIN = regex.compile(r"[\p{Latin}\d\W]+")
+_QUOTED = regex.compile(r'["“„「«][^"“”]+["”“」»]')
+_OUTSIDE_PHRASE = 0.25
 _NO_SPACES_BETWEEN = ("ja",)
 
 
@@ -100,11 +103,13 @@ class Equivalents:
         words = query_words(text, lang)
         runs = list(_runs(words))
         found = list(_as_typed(runs, words, lang, targets, keeps_capitals=not is_shouted(text)))
+        if _QUOTED.fullmatch(text.strip()) and 1 < len(words) <= FEW_WORDS:
+            found = list(_preferring_phrase(found, words))
         if self.sources and runs and targets:
-            others = [
-                *_readings(runs, words, lang, targets),
-                *self._looked_up(runs, lang, targets, len(words) > FEW_WORDS),
-            ]
+            looked_up = self._looked_up(runs, lang, targets, is_long=len(words) > FEW_WORDS)
+            looked_up += _full_names(looked_up, words)
+            audible = (each for each in looked_up if each.origin != SOUND or each.strength >= _WEAKEST_SOUND)
+            others = [*_readings(runs, words, lang, targets), *audible]
             found += self._allowed(others, runs, lang)
         return Wording(lang, tuple(words), _strongest(found))
 
@@ -148,7 +153,7 @@ def _runs(words: Sequence[QueryWord]) -> Iterator[_Run]:
                 yield _Run(joined(word.text for word in run), start, stop)
 
 
-def may_be_written(text: str, lang: str, target: str) -> bool:
+def _may_be_written(text: str, lang: str, target: str) -> bool:
     """Whether an article in `target` may hold this text of `lang` as it is."""
     return language(target).script == language(lang).script or bool(_LATIN.fullmatch(text))
 
@@ -161,11 +166,19 @@ def _as_typed(
         if run.stop > run.start + 1 and not (lang in _NO_SPACES_BETWEEN and len(words) <= FEW_WORDS):
             continue
         word = words[run.start]
-        for target in (target for target in targets if may_be_written(run.text, lang, target)):
+        for target in (target for target in targets if _may_be_written(run.text, lang, target)):
             is_quoted = language(target).script != language(lang).script
             strength = 1.0 if target == lang or is_quoted or word.is_name or word.is_number else _SAME_SPELLING
             phrases = phrases_for(run.text, target, keeps_capitals)
             yield Equivalent(run.text, target, run.start, run.stop, strength, AS_TYPED, phrases)
+
+
+def _preferring_phrase(as_typed: list[Equivalent], words: Sequence[QueryWord]) -> Iterator[Equivalent]:
+    """For a few words in quotes. Scattered, they still count, but for less."""
+    phrase = joined(word.text for word in words)
+    for lang in dict.fromkeys(each.lang for each in as_typed):
+        yield Equivalent(phrase, lang, 0, len(words), 1.0, AS_TYPED, phrases_for(phrase, lang))
+    yield from (replace(each, strength=min(each.strength, _OUTSIDE_PHRASE)) for each in as_typed)
 
 
 def _readings(runs: list[_Run], words: Sequence[QueryWord], lang: str, targets: Sequence[str]) -> Iterator[Equivalent]:
@@ -217,6 +230,21 @@ def _with_sounds_doubted(equivalents: list[Equivalent]) -> Iterator[Equivalent]:
     for each in equivalents:
         is_doubted = each.origin == SOUND and (each.start, each.stop, each.lang) in translated
         yield replace(each, strength=each.strength * _DOUBTED_SOUND) if is_doubted else each
+
+
+def _full_names(equivalents: list[Equivalent], words: Sequence[QueryWord]) -> list[Equivalent]:
+    """A faint likeness in sound is enough where it stands right beside the other half of a name."""
+    names = [each for each in equivalents if each.stop == each.start + 1 and words[each.start].is_name]
+    faint = [each for each in names if each.origin == SOUND and not each.is_sure]
+    found = []
+    for half, other in product(faint, (each for each in names if each.is_sure)):
+        if half.lang == other.lang and abs(half.start - other.start) == 1:
+            first, last = sorted((half, other), key=lambda each: each.start)
+            text = f"{first.text}{'・' if is_spaceless(first.text) else ' '}{last.text}"
+            found.append(
+                Equivalent(text, half.lang, first.start, last.stop, _FULL_NAME, SOUND, phrases_for(text, half.lang))
+            )
+    return found
 
 
 def _strongest(equivalents: list[Equivalent]) -> tuple[Equivalent, ...]:

@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from indexer.feeds.items import Item, Problem
-from indexer.feeds.options import ReadOptions
+from indexer.feeds.options import ALL_COLUMNS, ReadOptions
 from wirecore.article import PLAIN_FIELDS, TIME_FIELDS, internals_in, means_usable
 from wirecore.errors import InvalidInputError
+from wirecore.own_fields import OWN_PREFIX
 from wirecore.times import now, parse_time
 
 # After the field's own name, in order of preference.
@@ -31,6 +33,7 @@ _USUAL_NAMES = {
     "story": "storyid",
 }
 _NAMES = {field: (field.replace("_", ""), *_USUAL_NAMES.get(field, "").split()) for field in PLAIN_FIELDS}
+_TIME_OF_DAY = ("time", "時刻")
 NOTICE_FIELDS = {"status", "embargo_until"}
 _NOTHING = {"null", "none", "nan", "nat", "n/a", "#n/a", "\\n", "-"}
 
@@ -49,19 +52,29 @@ def known_fields(names: Iterable[str], options: ReadOptions) -> set[str]:
 def mapped_item(row: Mapping[str, Any], position: str, options: ReadOptions) -> Item | Problem:
     by_name = {plain_name(str(name)): value for name, value in reversed(list(row.items()))}
     fields = internals_in(row)
+    read = set(map(plain_name, fields))
     for field in dict.fromkeys([*_NAMES, *options.columns]):
         if field in options.columns:
-            value = _at_path(row, options.columns[field])
+            column = options.columns[field]
+            value = _at_path(row, column)
+            read |= {plain_name(column), plain_name(column.partition(".")[0])}
+            # FIELD= asks for that column to be passed over.
+            read.update(() if column else _NAMES.get(field, ()))
         else:
-            value = next((by_name[name] for name in _NAMES[field] if by_name.get(name) not in (None, "")), None)
+            present = [name for name in _NAMES[field] if name in by_name]
+            chosen = next((name for name in present if by_name[name] not in (None, "")), None)
+            value = by_name[chosen] if chosen else None
+            read.update(present[: present.index(chosen) + 1] if chosen else present)
         if isinstance(value, Mapping) and field == "source":
             value = value.get("name")
-        if not (isinstance(value, str) and field not in ("title", "body") and value.strip().lower() in _NOTHING):
+        if not (_is_nothing(value) and field not in ("title", "body")):
             fields[field] = value
-    day, time = fields.get("published"), by_name.get("time") or by_name.get("時刻")
+    day, time = fields.get("published"), next(filter(None, map(by_name.get, _TIME_OF_DAY)), None)
     is_bare_day = ":" not in str(day) or str(day).endswith("00:00:00")
     if day and time and is_bare_day:
         fields["published"] = f"{str(day).removesuffix('00:00:00')} {time}"
+    if "published" in known_fields(map(str, row), options):
+        read.update(_TIME_OF_DAY)
     try:
         for field in TIME_FIELDS:
             if str(fields.get(field) or "").strip():
@@ -74,7 +87,27 @@ def mapped_item(row: Mapping[str, Any], position: str, options: ReadOptions) -> 
         return Problem(
             position, f"there is no title or body among {', '.join(map(str, row))[:200]}; name one with --map"
         )
-    return Item(position, fields)
+    unread = [str(name) for name in row if str(name).strip() and plain_name(str(name)) not in read]
+    return _with_own_fields(Item(position, fields), row, unread, options)
+
+
+def _with_own_fields(item: Item, row: Mapping[str, Any], unread: list[str], options: ReadOptions) -> Item:
+    takes_all = any(name.lower() in (ALL_COLUMNS, "*") for name in options.own_columns)
+    own = {name.removeprefix(OWN_PREFIX): row.get(name) for name in unread if takes_all or name.startswith(OWN_PREFIX)}
+    if not takes_all:
+        own |= {name: _at_path(row, name) for name in options.own_columns}
+    exact = {column for name in own for column in (name, OWN_PREFIX + name) if column in row}
+    loose = {plain_name(part) for name in own.keys() - exact for part in (name, name.partition(".")[0])}
+    item = replace(item, left_out=tuple(name for name in unread if name not in exact and plain_name(name) not in loose))
+    if not own:
+        return item
+    given = item.fields.get("fields")
+    own = {name: value for name, value in own.items() if not _is_nothing(value)}
+    return replace(item, fields={**item.fields, "fields": {**given, **own} if isinstance(given, Mapping) else own})
+
+
+def _is_nothing(value: object) -> bool:
+    return isinstance(value, str) and value.strip().lower() in _NOTHING
 
 
 def _needs_map(row: Mapping[str, Any], fields: Mapping[str, Any], options: ReadOptions) -> bool:
@@ -94,6 +127,8 @@ def _at_path(row: Any, path: str) -> Any:
     """A column by name, or a nested field by names with dots between."""
     if not (path and isinstance(row, Mapping)):
         return None
+    if path in row:
+        return row[path]
     by_name = {plain_name(str(name)): value for name, value in row.items()}
     outer, _, inner = path.partition(".")
     return by_name[plain_name(path)] if plain_name(path) in by_name else _at_path(by_name.get(plain_name(outer)), inner)

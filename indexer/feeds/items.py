@@ -1,9 +1,11 @@
 """What a reader yields."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
+
+from wirecore.own_fields import MAX_VALUES
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,8 @@ class Item:
     position: str
     fields: Mapping[str, Any]
     file: str = ""
+    left_out: tuple[str, ...] = ()
+    """The columns that nothing was read from."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,28 @@ Found = Iterator[Item | Problem]
 
 def not_text(position: str, kind: str) -> Problem:
     return Problem(position, f"it is not a text item ({kind[:40]})", "skipped")
+
+
+def names_in(listed: object) -> list[str]:
+    """From JSON's ways to list subjects or people. What has another shape gives none."""
+    entries = listed if isinstance(listed, list) else [listed]
+    names = (
+        each.get("name") or each.get("code") or each.get("uri") if isinstance(each, dict) else each for each in entries
+    )
+    return [name for name in names if isinstance(name, str)]
+
+
+def wire_fields(
+    subjects: Iterable[object] = (), urgency: object = None, byline: object = None
+) -> dict[str, object] | None:
+    """Every wire's own fields go by these three names."""
+    level = str(urgency or "").strip()
+    fields = {
+        "subjects": list(dict.fromkeys(str(each).strip() for each in subjects if each))[:MAX_VALUES],
+        "urgency": int(level) if level.isdecimal() and len(level) < 3 else level,
+        "byline": byline,
+    }
+    return {name: value for name, value in fields.items() if value} or None
 
 
 def wire_item(position: str, **fields: Any) -> Item | Problem:

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from typing import Self, TypedDict, Unpack
-from zoneinfo import ZoneInfo
 
 from wirecore.article import FIELDS, PLAIN_FIELDS
 from wirecore.errors import InvalidInputError
-from wirecore.times import FOREVER, parse_time
+from wirecore.settings import comma_separated
+from wirecore.times import FOREVER, parse_time, parse_zone
+
+ALL_COLUMNS = "all"
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -20,6 +22,7 @@ class ReadKeywords(TypedDict, total=False):
     timezone: str | None
     ignore_empty_embargo: bool
     header: Iterable[str] | None
+    fields: Iterable[str] | None
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class ReadOptions:
     zone: tzinfo = UTC
     ignore_empty_embargo: bool = False
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    own_columns: tuple[str, ...] = ()
+    """To keep as own fields. ALL_COLUMNS stands for every column that is not otherwise read."""
 
     @classmethod
     def from_keywords(cls, **given: Unpack[ReadKeywords]) -> Self:
@@ -47,14 +52,13 @@ class ReadOptions:
             raise InvalidInputError("the date order is dmy or mdy")
         try:
             b"test".decode(encoding or "ascii", "ignore")
-            time_zone = ZoneInfo(zone) if zone else UTC
-        except (LookupError, ValueError, OSError) as error:
-            raise InvalidInputError(
-                f"check --encoding (as in cp932) and --timezone (as in Asia/Tokyo): {error}"
-            ) from error
+            time_zone = parse_zone(zone) if zone else UTC
+        except (LookupError, ValueError, InvalidInputError) as error:
+            raise InvalidInputError(f"check --encoding (as in cp932) and --timezone: {error}") from error
         headers = _split(_listed(given.get("header") or ()), ":")
         day_first = order == "dmy" if order else None
-        return cls(columns, encoding, day_first, time_zone, given.get("ignore_empty_embargo", False), headers)
+        own = tuple(comma_separated(",".join(_listed(given.get("fields") or ()))))
+        return cls(columns, encoding, day_first, time_zone, given.get("ignore_empty_embargo", False), headers, own)
 
     def time(self, value: object) -> datetime | None:
         """A feed's own time stamp, in whole seconds. An unreadable one is left out, and never becomes "now"."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from indexer.feeds.items import Found, Item
 from indexer.feeds.options import ReadOptions
-from wirecore.article import Article, without_foreign_internals
+from wirecore.article import FIELDS, Article, without_foreign_internals
 from wirecore.settings import Settings
 
 Given = Article | Mapping[str, Any]
@@ -31,4 +31,5 @@ def items_in(given: Given | Source | Iterable[Given | Source], options: ReadOpti
         elif isinstance(each, Mapping) and options != ReadOptions():
             yield mapped_item(each, f"item {number}", options)
         else:
-            yield Item(f"item {number}", fields_of(each))
+            unknown = (str(name) for name in each if name not in FIELDS) if isinstance(each, Mapping) else ()
+            yield Item(f"item {number}", fields_of(each), left_out=tuple(unknown))

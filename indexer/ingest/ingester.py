@@ -12,6 +12,7 @@ from indexer.feeds.options import ReadOptions
 from indexer.generations.generations import Generations
 from indexer.generations.live import Live
 from indexer.ingest.intake import admitted
+from indexer.ingest.losses import Losses
 from indexer.ingest.run import IngestReport, IngestRun, OnProblem
 from indexer.log.article_log import ArticleLog
 from indexer.log.followers import Followers
@@ -85,12 +86,13 @@ class Ingester:
             raise InvalidInputError("the interval must be above zero")
         check_watchable(sources)
         self._generations.make_writable()
-        total, counting = IngestReport(), threading.Lock()
+        losses, counting = Losses(), threading.Lock()
+        total = IngestReport(warnings=losses.warnings)
         following = self._followers.in_background() if self._dispatcher.is_local else nullcontext()
         with self.background_encoder() as encoder, following:
 
             def accept(found: Found) -> None:
-                report = self.ingest(admitted(found), wait=False, progress=lambda *_: encoder.wake())
+                report = self.ingest(admitted(found, losses), wait=False, progress=lambda *_: encoder.wake())
                 with counting:
                     total.include(report)
                     if on_report:

@@ -9,6 +9,7 @@ from embedder.text.cleaning import instrument_codes
 from embedder.text.language import identify, primary_subtag
 from embedder.text.preparation import news_sample
 from indexer.feeds.items import Item, Problem
+from indexer.ingest.losses import Losses
 from wirecore.article import MAX_CODES, Article
 from wirecore.errors import InvalidInputError
 from wirecore.times import FOREVER
@@ -18,8 +19,13 @@ _SAYS_WITHDRAWN = re.compile(r"\bSTORY (?:IS )?WITHDRAWN\b|^KILL\b")
 log = logging.getLogger("babelwire")
 
 
-def admitted(items: Iterable[Item | Problem]) -> Iterator[Article | Problem]:
-    return (item if isinstance(item, Problem) else _admit(item) for item in items)
+def admitted(items: Iterable[Item | Problem], losses: Losses | None = None) -> Iterator[Article | Problem]:
+    losses = losses or Losses()
+    for item in items:
+        outcome = item if isinstance(item, Problem) else _admit(item)
+        if isinstance(item, Item) and isinstance(outcome, Article):
+            losses.note(item)
+        yield outcome
 
 
 def _admit(item: Item) -> Article | Problem:

@@ -43,6 +43,8 @@ class IngestReport:
     """Of the accepted ones: stored, but they could not be encoded."""
     problems: list[Problem] = field(default_factory=list)
     """The first thousand."""
+    warnings: list[str] = field(default_factory=list)
+    """Of columns and own fields that were left out."""
 
     def add(self, outcome: str) -> None:
         setattr(self, outcome, getattr(self, outcome) + 1)
@@ -58,7 +60,7 @@ class IngestReport:
         self.problems = (self.problems + other.problems)[:_KEPT_PROBLEMS]
 
     def counts(self) -> dict[str, int]:
-        return {name: count for name, count in vars(self).items() if name != "problems"}
+        return {name: count for name, count in vars(self).items() if name not in ("problems", "warnings")}
 
 
 class IngestRun:

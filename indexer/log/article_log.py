@@ -12,9 +12,10 @@ from indexer.log.merge import deletion, merge, why_unapplied
 from indexer.log.record import AT_ONCE, Record, Work
 from indexer.log.replays import backup_of, is_lifted_hold
 from indexer.log.store import LogStore, LogSummary
-from wirecore.article import MAX_ID_BYTES, Article, storable
+from wirecore.article import MAX_ID_BYTES, Article
 from wirecore.errors import InvalidInputError, NotFoundError
 from wirecore.retry import patiently
+from wirecore.text import storable
 from wirecore.times import now
 
 Outcome = Literal["new", "updated", "unchanged", "withdrawn"]

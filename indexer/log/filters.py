@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from indexer.log.labels import filter_keys
 from wirecore.article import Article
 
 
@@ -17,6 +18,8 @@ class Filters:
     sources: tuple[str, ...] = ()
     codes: tuple[str, ...] = ()
     excluded_id: str | None = None
+    fields: tuple[tuple[str, ...], ...] = ()
+    """Keys of own fields. An article has one from each group."""
 
     def admits(self, article: Article) -> bool:
         return (
@@ -24,6 +27,7 @@ class Filters:
             and self.admits_time(article.published)
             and (not self.sources or article.source in self.sources)
             and (not self.codes or not set(map(str.lower, self.codes)).isdisjoint(map(str.lower, article.codes)))
+            and all(not set(keys).isdisjoint(filter_keys(article)) for keys in self.fields)
             and article.id != self.excluded_id
         )
 

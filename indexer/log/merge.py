@@ -12,6 +12,7 @@ from indexer.log.record import Record
 from indexer.log.replays import has_seen, knows_only_text, remembered
 from indexer.log.restrictions import is_bare_restriction, restrictions_of, restricts
 from wirecore.article import Article
+from wirecore.own_fields import WIRE_FIELDS, NotGiven
 from wirecore.times import FOREVER
 
 _MAX_MESSAGES = 200
@@ -74,7 +75,22 @@ def _merged_messages(current: Record | None, incoming: Article) -> Messages:
         return current.messages if is_stale else [_tombstone(current, incoming)]
     if latest.status == "deleted":
         return _after_delete(current, incoming)
-    return _amended(current, incoming)
+    return _with_own_fields(_amended(current, incoming), current.messages, incoming)
+
+
+def _with_own_fields(messages: Messages, earlier: Messages, incoming: Article) -> Messages:
+    """The present text sent again changes its fields, whatever its version. Sent without any, it keeps them."""
+
+    def has_its_text(known: Article) -> bool:
+        return known.part == incoming.part == "whole" and (known.title, known.body) == (incoming.title, incoming.body)
+
+    before = next(filter(has_its_text, earlier), None)
+    if before is None or compare(incoming, before) < 0:
+        return messages
+    # Reading a wire again must not take off what a desk has added.
+    only_adds = isinstance(incoming.fields, NotGiven) or (incoming.fields and incoming.fields.keys() <= WIRE_FIELDS)
+    fields = before.fields | incoming.fields if only_adds else incoming.fields
+    return [replace(known, fields=fields) if has_its_text(known) else known for known in messages]
 
 
 def _amended(current: Record, incoming: Article) -> Messages:

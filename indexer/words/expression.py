@@ -62,3 +62,10 @@ def size_of(expression: Expression) -> int:
         return len(expression.first) + len(expression.second)
     parts = expression.parts + expression.without if isinstance(expression, AllOf) else expression.parts
     return sum(map(size_of, parts))
+
+
+def depth_of(expression: Expression) -> int:
+    if isinstance(expression, Terms | Near):
+        return 0
+    parts = expression.parts + expression.without if isinstance(expression, AllOf) else expression.parts
+    return 1 + max(map(depth_of, parts), default=0)

@@ -1,12 +1,14 @@
 """The word index: one entry an article, written when it is accepted. It knows no encoder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from embedder.words.phrases import Analysed
 from embedder.words.positions import Positions
+from indexer.log.filters import Filters
 from indexer.log.record import Record
-from indexer.words.expression import NOTHING
+from indexer.words.dimensions import Column, Dimension, Tally
+from indexer.words.expression import NOTHING, Expression
 from indexer.words.store import WordEntry, WordHit, WordLookup, WordStore
 from wirecore.batching import batches
 from wirecore.errors import NotFoundError, UnavailableError
@@ -42,6 +44,22 @@ class WordIndex:
         with suppress(NotFoundError):
             return self._store.languages()
         return []
+
+    def sources(self) -> list[str]:
+        with suppress(NotFoundError):
+            return self._store.sources()
+        return []
+
+    def tally(self, expression: Expression | None, filters: Filters, dimensions: Sequence[Dimension]) -> list[Tally]:
+        if expression == NOTHING:
+            return [{} for _ in dimensions]
+        return self._store.tally(expression, filters, dimensions)
+
+    def total(self, expression: Expression | None, filters: Filters) -> int:
+        return sum(self.tally(expression, filters, [Column("lang")])[0].values())
+
+    def scan(self, expression: Expression | None, filters: Filters) -> Iterator[WordHit]:
+        return iter(()) if expression == NOTHING else self._store.scan(expression, filters)
 
     def positions(self, ids: Sequence[str]) -> dict[str, Positions]:
         with suppress(NotFoundError):

@@ -20,7 +20,7 @@ MAX_NAMES_OF_A_SOUND = 1000
 """In one language. Past this, the names that have not been seen for longest make room."""
 MAX_COUNTERPARTS = 4
 """Of one name in one language."""
-WEAKEST = 0.15
+WEAKEST = 0.05
 
 # Few enough that a name is forgotten, and so filed anew, before newer ones push it off a full list.
 _REMEMBERED = 100_000

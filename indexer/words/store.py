@@ -1,11 +1,12 @@
 """What the word index needs of a store."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from indexer.log.filters import Filters
 from indexer.log.record import Record
+from indexer.words.dimensions import Dimension, Tally
 from indexer.words.expression import Expression
 
 MAX_MATCHES = 10_000
@@ -52,7 +53,16 @@ class WordStore(Protocol):
     def languages(self) -> list[str]:
         """Those of all its articles, and perhaps of some that have gone."""
 
+    def sources(self) -> list[str]:
+        """Likewise."""
+
     def find(self, lookups: Sequence[WordLookup]) -> list[list[WordHit]]:
         """No expression is NOTHING, and no count is above MAX_MATCHES."""
+
+    def tally(self, expression: Expression | None, filters: Filters, dimensions: Sequence[Dimension]) -> list[Tally]:
+        """Exact, for each dimension, of the articles that match."""
+
+    def scan(self, expression: Expression | None, filters: Filters) -> Iterator[WordHit]:
+        """Every match once, newest first and without its score, in flat memory."""
 
     def refresh(self) -> None: ...

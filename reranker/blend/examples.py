@@ -41,6 +41,9 @@ def ranking_examples(
 ) -> Iterator[Example]:
     """Each query with its partner and story meets the rivals that kNN would bring, in its own language and others."""
     documents, stories = zip(*pool, strict=True)
+    for document in documents:
+        # Each is a rival many times, and would be analysed for every one.
+        document.positions = document.positions
     vectors = [document.search_vectors() for document in documents]
     stacked, starts = np.concatenate(vectors), np.cumsum([0, *map(len, vectors[:-1])])
     own_vectors = unit(np.array([document.compact_vector for document in documents]))

@@ -11,6 +11,7 @@ from embedder.words.equivalents.source import SURE
 from embedder.words.occurrences import occurrences
 from embedder.words.positions import Joined, Places
 from embedder.words.wording import Wording
+from reranker.transient import transient
 
 WORDING_CIRCUMSTANCES = "asked_words asked_is_short asked_is_one_word asked_weight asked_names asked_known".split()
 
@@ -30,7 +31,7 @@ class _Mentions:
 
 
 def wording_signals(wording: Wording, candidates: Sequence[Document]) -> dict[str, Floats]:
-    texts = Joined([candidate.positions for candidate in candidates])
+    texts = Joined([transient(candidate).positions for candidate in candidates])
     mentions = _mentions(wording, texts)
     # A text with no word to look for still needs a row.
     weights = np.array([word.weight for word in wording.words] or [0.0])

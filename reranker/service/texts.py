@@ -13,9 +13,10 @@ from embedder.encoder import Encoder, Encoders
 from embedder.model_files import ModelRef, identify_model
 from embedder.text.preparation import prepare
 from reranker.registry import DEFAULT_RERANKER, Rerankers, reranker_names
-from wirecore.article import MAX_CHARACTERS, storable
+from wirecore.article import MAX_CHARACTERS
 from wirecore.errors import InvalidInputError
 from wirecore.settings import Settings
+from wirecore.text import storable
 
 MAX_TOTAL_CHARACTERS = 2_000_000
 

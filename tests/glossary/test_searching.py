@@ -38,7 +38,7 @@ def test_an_entry_finds_articles_at_once_and_until_it_is_removed(news, any_setti
     assert matched(news, "Velmora Freight") == all_three
     assert matched(news, "夜間") and not matched(news, "夜間 -VQF")
     hits = news.search("Velmora Freight", lang="ja", explain=True)
-    assert "青帆運輸" in hits.words["Velmora Freight"]
+    assert hits[0].id == "nickname" and "青帆運輸" in hits.words["Velmora Freight"]
     explained = [(hit.id, word.found) for hit in hits for word in hit.words if word.origin == "glossary"]
     assert explained == [("nickname", "青帆運輸")]
 

@@ -153,3 +153,29 @@ def test_a_malformed_or_huge_match_is_refused(settings):
             news.search(match="(ferry OR tram")
         with pytest.raises(InvalidInputError, match="more than 10,000 words"):
             news.search(match=" ".join(f'"{"港" * 15}{number}{"湾" * 15}"' for number in range(280)), lang="zh,ja")
+
+
+def test_a_word_is_found_as_typed_in_any_article(any_settings):
+    articles = [
+        {"id": "kk", "lang": "kk", "title": "Астана бүгін"},
+        {"id": "quoted", "lang": "en", "title": "Signs on the island now read 北海道 in large letters"},
+        {"id": "mark", "lang": "en", "title": "Shares rise", "body": "Shares in Yahoo! Japan rose."},
+        {
+            "id": "apart",
+            "lang": "ja",
+            "title": "名古屋で祭り",
+            "body": "夜まで多くの人でにぎわった。別の町では地震があった。",
+        },
+        {"id": "near", "lang": "ja", "title": "名古屋で地震"},
+    ]
+    with NewsIndex(any_settings) as news:
+        news.ingest(articles, wait=False)
+        expected = {"Астана": {"kk"}, "北海道": {"quoted"}, '"Yahoo! Japan"': {"mark"}, '"Nagoya earthquake"': {"near"}}
+        assert {match: matching(news, match) for match in expected} == expected
+
+        def nested(depth):
+            return "(Астана OR title:co* -d -" * depth + '"Nagoya earthquake"' + ")" * depth
+
+        assert matching(news, nested(6)) == {"kk"}
+        with pytest.raises(InvalidInputError, match="nested too deeply"):
+            news.search(match=nested(12))

@@ -44,7 +44,7 @@ def test_filters_and_order(settings):
         assert {hit.lang for hit in news.search("strike", not_lang="en")} == {"ja", "de"}
         assert ids(news.search("Harbour strike halts container traffic", min_score=0.5)) == ["strike"]
         assert pages(news, "strike", sort="newest", min_score=0, top=1) == ["rates", "wire/ja/港", "strike", "quake"]
-        assert ids(news.search("Harbour strike halts container traffic", sort="newest")) == ["strike"]
+        assert ids(news.search("Harbour strike halts container traffic", sort="newest")) == ["wire/ja/港", "strike"]
         for faulty in ({"cursor": "!"}, {"sort": "oldest"}, {"offset": -1}, {"min_score": float("nan")}):
             with pytest.raises(InvalidInputError):
                 news.search("strike", **faulty)

@@ -28,6 +28,8 @@ from wirecore.settings import Settings
 ELASTICSEARCH_VERSION = os.environ.get("BABELWIRE_TEST_ELASTICSEARCH_VERSION") or "8.19.21"
 
 _ARTIFACT = "org.elasticsearch.distribution.integ-test-zip:elasticsearch"
+# In a test, Java's optimising compiler costs more time than it saves.
+_BRIEF_RUN = " -XX:TieredStopAtLevel=1"
 
 
 class CannotStartError(Exception):
@@ -212,7 +214,7 @@ class ElasticsearchServer(Server):
             "HOME": str(self.folder),
             "ES_TMPDIR": str(self.folder / "tmp"),
             "ES_JAVA_HOME": str(self._java_home),
-            "ES_JAVA_OPTS": f"-Xms{self._heap} -Xmx{self._heap}",
+            "ES_JAVA_OPTS": f"-Xms{self._heap} -Xmx{self._heap}" + _BRIEF_RUN * ("PYTEST_VERSION" in os.environ),
         }
         # Elasticsearch refuses to run as root.
         return {"env": variables, "cwd": self.folder, "user": "nobody" if os.geteuid() == 0 else None}

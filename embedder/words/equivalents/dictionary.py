@@ -24,10 +24,13 @@ MAX_COUNTERPARTS = 8
 MAX_CHARACTERS = 100
 
 _MAX_PIVOTS = 4
+_SHORTENED = 0.7
 _LINKS = "SELECT english_key, english, lang, word, to_english / 100.0, from_english / 100.0 FROM links"
 _BY_WORD = f"{_LINKS} WHERE key = ? AND lang = ? AND to_english >= {round(100 * WEAKEST)}"
 _BY_FORM = f"{_LINKS} WHERE form = ?"
 _BY_ENGLISH = f"{_LINKS} WHERE english_key = ? AND lang IN (SELECT value FROM json_each(?)) AND from_english > 0"
+_BY_ENDS = f"""{_LINKS} WHERE english_key BETWEEN ? AND ? AND english_key GLOB ?
+    AND lang IN (SELECT value FROM json_each(?)) AND from_english > 0"""
 
 # The languages to try for a script, besides the query's own.
 _SCRIPTS = (
@@ -71,6 +74,8 @@ class Dictionary:
     def _look_up(self, text: str, lang: str, targets: tuple[str, ...]) -> tuple[Counterpart, ...]:
         languages = _languages_of(text, lang)
         found = self._from_english(text, _analysed(text, "en")[0], targets) if "en" in languages else []
+        if not found and "en" in languages:
+            found = self._from_fuller_english(_analysed(text, "en")[0], targets)
         pivots = self._pivots(text, languages)
         if not found and not pivots and not self._is_english(text):
             pivots = _best_pivots(self._select(_BY_FORM, _analysed(text, lang)[1]), 0.9)
@@ -106,6 +111,15 @@ class Dictionary:
             listed[link.english] = max(listed.get(link.english, 0), link.from_english)
         agreed = agreements(english, listed)
         return [Counterpart(link.word, link.lang, link.from_english * agreed[link.english]) for link in links]
+
+    def _from_fuller_english(self, key: str, targets: Sequence[str]) -> list[Counterpart]:
+        """News says "nuclear plant" where a dictionary has "nuclear power plant"."""
+        if key.count(" ") != 1:
+            return []
+        first, last = key.split()
+        links = self._select(_BY_ENDS, f"{first} ", f"{first}!", f"{first} * {last}", json.dumps(targets))
+        fuller = (link for link in links if link.english_key.count(" ") == 2 and link.english.islower())
+        return [Counterpart(link.word, link.lang, link.from_english * _SHORTENED) for link in fuller]
 
     def _is_english(self, text: str) -> bool:
         return text.isascii() and bool(self._select(f"{_LINKS} WHERE english_key = ? LIMIT 1", text.lower()))

@@ -6,6 +6,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal
 
+from embedder.text.language import LANGUAGES_BY_SCRIPT
+
 
 @dataclass(frozen=True, eq=False)
 class Language:
@@ -30,7 +32,8 @@ class Language:
 @cache
 def language(code: str) -> Language:
     if code not in described_languages():
-        return Language(code)
+        scripts = (script for script, codes in LANGUAGES_BY_SCRIPT.items() if code in codes.split())
+        return Language(code, next(scripts, "Latin"))
     return Language(code, **tomllib.loads((files(__name__) / f"{code}.toml").read_text(encoding="utf-8")))
 
 

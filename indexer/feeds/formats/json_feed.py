@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from indexer.feeds.items import Found, Problem, site_of, wire_item
+from indexer.feeds.items import Found, Problem, names_in, site_of, wire_fields, wire_item
 from indexer.feeds.markup import html_text, one_line
 from indexer.feeds.options import ReadOptions
 
@@ -29,4 +29,7 @@ def read_json_feed(feed: dict[str, Any], position: str, options: ReadOptions) ->
             updated=options.time(item.get("date_modified")),
             url=item.get("url"),
             source=site_of(home) or feed.get("title"),
+            fields=wire_fields(
+                names_in(item.get("tags")), byline=", ".join(names_in(item.get("authors") or item.get("author")))
+            ),
         )

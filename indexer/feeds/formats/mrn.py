@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from indexer.feeds.items import Found, wire_item
+from indexer.feeds.items import Found, wire_fields, wire_item
 from indexer.feeds.markup import one_line
 from indexer.feeds.options import ReadOptions
 
@@ -32,4 +32,7 @@ def read_mrn(item: dict[str, Any], position: str, options: ReadOptions) -> Found
         status="canceled" if kind == _DELETION else str(item.get("pubstatus") or "").rpartition(":")[2],
         source=str(item.get("provider") or "").removeprefix("NS:"),
         codes=[subject[2:] for subject in item.get("subjects") or () if subject.startswith("R:")],
+        fields=wire_fields(
+            (each for each in item.get("subjects") or () if not each.startswith("R:")), item.get("urgency")
+        ),
     )

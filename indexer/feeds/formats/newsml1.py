@@ -3,8 +3,8 @@
 import logging
 import re
 
-from indexer.feeds.formats.xml_items import XML_LANG, all_at, value_at
-from indexer.feeds.items import Found, not_text, wire_item
+from indexer.feeds.formats.xml_items import XML_LANG, all_at, value_at, values_at
+from indexer.feeds.items import Found, not_text, wire_fields, wire_item
 from indexer.feeds.markup import Element, name_of, paragraphs, plain_or_html
 from indexer.feeds.options import ReadOptions
 
@@ -48,6 +48,11 @@ def read_newsml1(item: Element, position: str, options: ReadOptions) -> Found:
         status=status,
         embargo_until=options.embargo(release) if release and status == "embargoed" else None,
         source=value_at(item, "**/Provider/Party/@FormalName", f"{_IDENTIFIER}/ProviderId"),
+        fields=wire_fields(
+            values_at(item, "**/SubjectCode/*", "FormalName"),
+            value_at(item, "NewsManagement/Urgency/@FormalName"),
+            value_at(item, "NewsComponent/**/ByLine"),
+        ),
     )
 
 

@@ -1,7 +1,7 @@
 """NewsML-G2: an item alone, or inside a message."""
 
-from indexer.feeds.formats.xml_items import XML_LANG, all_at, value_at
-from indexer.feeds.items import Found, not_text, wire_item
+from indexer.feeds.formats.xml_items import XML_LANG, all_at, value_at, values_at
+from indexer.feeds.items import Found, not_text, wire_fields, wire_item
 from indexer.feeds.markup import Element, name_of, one_line, paragraphs, plain_or_html
 from indexer.feeds.options import ReadOptions
 
@@ -9,6 +9,7 @@ ELEMENTS = ("newsItem", "packageItem", "conceptItem", "knowledgeItem", "planning
 
 # Reuters' nine- and ten-digit versions are not known to rise, so there the time decides.
 _OPAQUE_VERSION_DIGITS = 9
+_INSTRUMENT = ("R:", "RIC:")
 
 
 def read_g2(item: Element, position: str, options: ReadOptions) -> Found:
@@ -19,6 +20,7 @@ def read_g2(item: Element, position: str, options: ReadOptions) -> Found:
         return
     version, embargoes = item.get("version", "1").strip(), all_at(item, "itemMeta/embargoed")
     qcodes = (each.get("qcode", "") for each in all_at(item, "contentMeta/**/*"))
+    subjects = values_at(item, "contentMeta/subject", "qcode", "literal", "uri")
     provider = ("itemMeta/provider/name", "itemMeta/provider/@literal")
     yield wire_item(
         position,
@@ -33,7 +35,12 @@ def read_g2(item: Element, position: str, options: ReadOptions) -> Found:
         status=_last_part(value_at(item, "itemMeta/pubStatus/@qcode", "itemMeta/pubStatus/@uri")),
         embargo_until=options.embargo(value_at(item, "itemMeta/embargoed") if embargoes else None),
         source=value_at(item, *provider) or _last_part(value_at(item, "itemMeta/provider/@qcode")),
-        codes=[qcode.partition(":")[2] for qcode in qcodes if qcode.startswith(("R:", "RIC:"))],
+        codes=[qcode.partition(":")[2] for qcode in qcodes if qcode.startswith(_INSTRUMENT)],
+        fields=wire_fields(
+            (each for each in subjects if not each.startswith(_INSTRUMENT)),
+            value_at(item, "contentMeta/urgency"),
+            value_at(item, "contentMeta/by", "contentMeta/creator/name"),
+        ),
     )
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from indexer.feeds.items import Found, not_text, wire_item
+from indexer.feeds.items import Found, names_in, not_text, wire_fields, wire_item
 from indexer.feeds.markup import html_text, one_line, plain_or_html
 from indexer.feeds.options import ReadOptions
 
@@ -42,6 +42,11 @@ def read_ninjs(item: dict[str, Any], position: str, options: ReadOptions) -> Fou
         status=str(item.get("pubstatus") or "").rpartition(":")[2],
         embargo_until=options.embargo(item.get("embargoeduntil") or item.get("embargoed") or None),
         source=item.get("source") if isinstance(item.get("source"), str) else item.get("copyrightholder"),
+        fields=wire_fields(
+            names_in(item.get("subjects") or item.get("subject")),
+            item.get("urgency"),
+            item.get("by") or item.get("byline"),
+        ),
     )
 
 

@@ -1,11 +1,12 @@
 """NITF."""
 
-from indexer.feeds.formats.xml_items import XML_LANG, all_at, value_at
-from indexer.feeds.items import Found, wire_item
+from indexer.feeds.formats.xml_items import XML_LANG, all_at, value_at, values_at
+from indexer.feeds.items import Found, wire_fields, wire_item
 from indexer.feeds.markup import Element, paragraphs
 from indexer.feeds.options import ReadOptions
 
 _DATA = "head/docdata"
+_SUBJECT = [f"tobject.subject.{name}" for name in ("detail", "matter", "type", "refnum")]
 _STATUSES = ("usable", "embargoed", "withheld", "canceled", "cancelled")
 
 
@@ -31,4 +32,9 @@ def read_nitf(item: Element, position: str, options: ReadOptions) -> Found:
         embargo_until=release if release != issued or status.lower() == "embargoed" else None,
         affects=[f"{other_status.lower()} {other}"] if other and other_status.lower() in _STATUSES else None,
         source=value_at(item, "body/body.head/distributor", f"{_DATA}/doc.copyright/@holder"),
+        fields=wire_fields(
+            values_at(item, "head/tobject/tobject.subject", *_SUBJECT),
+            value_at(item, f"{_DATA}/urgency/@ed-urg"),
+            value_at(item, "body/body.head/byline"),
+        ),
     )

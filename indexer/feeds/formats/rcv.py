@@ -1,12 +1,14 @@
 """The Reuters corpora RCV1 and RCV2."""
 
-from indexer.feeds.formats.xml_items import XML_LANG, all_at, value_at
-from indexer.feeds.items import Found, wire_item
+from indexer.feeds.formats.xml_items import XML_LANG, all_at, value_at, values_at
+from indexer.feeds.items import Found, wire_fields, wire_item
 from indexer.feeds.markup import Element, paragraphs
 from indexer.feeds.options import ReadOptions
 
 
 def read_rcv(item: Element, position: str, options: ReadOptions) -> Found:
+    topics = (each for each in all_at(item, "metadata/codes") if "topics" in each.get("class", ""))
+    subjects = [code for each in topics for code in values_at(each, "code", "code")]
     yield wire_item(
         position,
         id=item.get("itemid"),
@@ -17,4 +19,5 @@ def read_rcv(item: Element, position: str, options: ReadOptions) -> Found:
         lang=item.get(XML_LANG),
         published=options.time(item.get("date")),
         source="Reuters",
+        fields=wire_fields(subjects, byline=value_at(item, "byline")),
     )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import BinaryIO
 
-from indexer.feeds.items import Item, Problem
+from indexer.feeds.items import Item, Problem, wire_fields
 from wirecore.errors import InvalidInputError
 from wirecore.times import parse_time
 
@@ -16,6 +16,7 @@ _START = re.compile(rb"<!DOCTYPE lewis\b|<REUTERS\s[^>]*NEWID=", re.IGNORECASE)
 _ID = re.compile(r'NEWID="?(\d+)')
 # Some dates have stray characters around them.
 _DATE = re.compile(r"<DATE>[^<]*?(\d{1,2}-[A-Za-z]{3}-\d{4})\s+(\d\d:\d\d:\d\d)?")
+_LISTED = re.compile(r"<D>([^<]*)</D>")
 _TAG = re.compile(r"<[^<>]*>")
 
 
@@ -55,7 +56,9 @@ def _item(position: str, sgml: str) -> Item | Problem:
     with suppress(InvalidInputError):
         published = date and parse_time(" ".join(date.groups("")))
     fields = {"title": " ".join(title.split()), "body": body, "published": published, "lang": "en"}
-    return Item(position, fields | {"id": id and f"reuters21578-{id[1]}", "source": "Reuters"})
+    topics = _LISTED.findall(sgml.partition("<TOPICS>")[2].partition("</TOPICS>")[0])
+    own = wire_fields(topics, byline=" ".join(_content(sgml, "AUTHOR").split()))
+    return Item(position, fields | {"fields": own, "id": id and f"reuters21578-{id[1]}", "source": "Reuters"})
 
 
 def _content(sgml: str, name: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from indexer.feeds.items import Found, site_of, wire_item
+from indexer.feeds.items import Found, names_in, site_of, wire_fields, wire_item
 from indexer.feeds.options import ReadOptions
 
 _TELLING = {"maintext", "date_publish", "date_download", "top_image", "meta_lang"}
@@ -21,4 +21,5 @@ def read_scraped(page: dict[str, Any], position: str, options: ReadOptions) -> F
         published=options.time(page.get("date_publish") or page.get("publish_date")),
         url=page["url"],
         source=site_of(page["url"]),
+        fields=wire_fields(byline=", ".join(names_in(page.get("authors")))),
     )

@@ -8,7 +8,7 @@ import feedparser
 from lxml import etree
 
 from indexer.feeds.formats.xml_items import MAX_ITEM_CHARACTERS, checked
-from indexer.feeds.items import Found, Problem, site_of, wire_item
+from indexer.feeds.items import Found, Problem, site_of, wire_fields, wire_item
 from indexer.feeds.markup import html_text, one_line
 from indexer.feeds.options import ReadOptions
 from wirecore.errors import InvalidInputError, first_line
@@ -48,6 +48,9 @@ def read_syndication(text: TextIO, options: ReadOptions) -> Found:
             updated=_time(entry, "updated", options),
             url=None if entry.get("guidislink") and ":" not in id else entry.get("link"),
             source=site or one_line(feed.get("title", ""))[:200],
+            fields=wire_fields(
+                (tag.get("label") or tag.get("term") for tag in entry.get("tags", ())), byline=entry.get("author")
+            ),
         )
     if is_cut:
         yield Problem(f"item {len(entries)}", f"the feed is cut short: {first_line(parsed.bozo_exception)}")

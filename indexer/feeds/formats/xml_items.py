@@ -60,6 +60,13 @@ def all_at(element: Element, path: str) -> list[Element]:
     return list(element.iterfind("./" + "/".join(steps)))
 
 
+def values_at(element: Element, path: str, *attributes: str) -> list[str]:
+    """For each element at the path, its `name` or else the first of these attributes that it has."""
+    return [
+        value_at(each, "name") or next(filter(None, map(each.get, attributes)), "") for each in all_at(element, path)
+    ]
+
+
 def value_at(element: Element, *paths: str) -> str:
     """The first text, or with a last step of @name the first attribute, that any of the paths leads to."""
     for path in paths:

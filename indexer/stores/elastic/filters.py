@@ -18,6 +18,7 @@ def conditions(filters: Filters) -> Json:
     if filters.codes:
         codes = [{"term": {"codes": {"value": code, "case_insensitive": True}}} for code in filters.codes]
         required.append({"bool": {"should": codes}})
+    required += ({"terms": {"codes": keys}} for keys in filters.fields)
     for bound, moment in (("gte", filters.since), ("lte", filters.until)):
         if moment:
             required.append({"range": {"published": {bound: iso(moment)}}})

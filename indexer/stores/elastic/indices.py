@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from importlib.resources import files
 from typing import Any
 
-from elasticsearch import BadRequestError, Elasticsearch
+from elasticsearch import ApiError, BadRequestError, Elasticsearch, TransportError
 
 from indexer.stores.elastic.client import connect, failure, translated_errors
 from wirecore.settings import Settings
@@ -15,6 +16,7 @@ Action = tuple[Json, ...]
 """The lines of one item of a bulk request."""
 
 _BULK_BYTES = 5_000_000
+_BETWEEN_PAGES = "15m"
 _NO_SHARD = "no_shard_available_action_exception"
 
 
@@ -71,6 +73,24 @@ class Index:
                     index=self._alias, ignore_unavailable=True, allow_partial_search_results=False, **request
                 )
             )
+
+    def scan(self, **request: Any) -> Iterator[Json]:
+        """Every hit of a sorted search, as the index was at the start."""
+        with translated_errors(self._url):
+            snapshot = self._client.open_point_in_time(index=self._alias, keep_alive=_BETWEEN_PAGES)["id"]
+            try:
+                while True:
+                    point = {"id": snapshot, "keep_alive": _BETWEEN_PAGES}
+                    reply = self._client.search(pit=point, allow_partial_search_results=False, **request)
+                    snapshot, hits = reply["pit_id"], reply["hits"]["hits"]
+                    yield from hits
+                    if len(hits) < request["size"]:
+                        return
+                    request["search_after"] = hits[-1]["sort"]
+            finally:
+                # It also ends by itself.
+                with suppress(ApiError, TransportError):
+                    self._client.close_point_in_time(id=snapshot)
 
     def search_each(self, requests: Sequence[Json]) -> list[Json]:
         if not requests:

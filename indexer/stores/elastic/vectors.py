@@ -9,6 +9,7 @@ import numpy as np
 from embedder.document import Document
 from embedder.vectors import Floats, to_int8
 from indexer.generations.store import Entry, Lookup
+from indexer.log.labels import filter_keys
 from indexer.log.record import Record
 from indexer.stores.elastic.filters import conditions
 from indexer.stores.elastic.indices import Cluster, Json, definition, superseding
@@ -63,7 +64,8 @@ def _source(record: Record, document: Document | None) -> Json:
     if document is None:
         return {"id": record.id}
     fields = record.article.to_dict()
-    return {name: fields[name] for name in ("id", "published", "embargo_until", "source", "codes")} | {
+    return {name: fields[name] for name in ("id", "published", "embargo_until", "source")} | {
+        "codes": filter_keys(record.article),
         "lang": document.lang,
         "document": base64.b64encode(document.to_bytes()).decode(),
         "passages": [{"vector": _hex(vector)} for vector in _dithered(document.search_vectors(), record.id)],

@@ -1,17 +1,23 @@
 """The word index, in the index `words`. Its terms are our own, so it needs no analysis plug-in."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Literal
 
+from indexer.log.filters import Filters
+from indexer.log.labels import filter_keys, labels_of
 from indexer.stores.elastic.filters import conditions
 from indexer.stores.elastic.indices import Index, Json, superseding
+from indexer.stores.elastic.tallies import tallies
+from indexer.words.dimensions import Column, Dimension, Tally
 from indexer.words.expression import NEAR_GAP, AnyOf, Expression, Near, Terms, size_of
 from indexer.words.store import WordEntry, WordHit, WordLookup
 from wirecore.times import iso
 
 # A small node allows 1,024 clauses. Past this size, single terms go in one clause and are not weighed.
 _MANY_TERMS = 500
-_PREFIX_EXPANSIONS = 500
+_PREFIX_EXPANSIONS = 20_000
+_SCANNED_AT_ONCE = 2000
 _NEWEST = [{"published": {"order": "desc", "missing": "_last"}}, {"accepted": "desc"}, "id"]
 
 
@@ -30,8 +36,24 @@ class ElasticWords:
         return {id: base64.b64decode(source["positions"]) for id, source in sources.items() if "positions" in source}
 
     def languages(self) -> list[str]:
-        reply = self._index.search(size=0, aggs={"lang": {"terms": {"field": "lang", "size": 1000}}})
-        return [bucket["key"] for bucket in reply["aggregations"]["lang"]["buckets"]] if "aggregations" in reply else []
+        return self._distinct("lang")
+
+    def sources(self) -> list[str]:
+        return self._distinct("source")
+
+    def tally(self, expression: Expression | None, filters: Filters, dimensions: Sequence[Dimension]) -> list[Tally]:
+        return tallies(self._index, {"bool": _matching(expression, filters)}, dimensions)
+
+    def scan(self, expression: Expression | None, filters: Filters) -> Iterator[WordHit]:
+        hits = self._index.scan(
+            query={"bool": _matching(expression, filters)},
+            sort=[_NEWEST[0], "id"],
+            size=_SCANNED_AT_ONCE,
+            version=True,
+            source=False,
+            track_total_hits=False,
+        )
+        return (WordHit(hit["_id"], hit["_version"], 0) for hit in hits)
 
     def find(self, lookups: Sequence[WordLookup]) -> list[list[WordHit]]:
         replies = self._index.search_each(list(map(_search, lookups)))
@@ -42,12 +64,17 @@ class ElasticWords:
     def refresh(self) -> None:
         self._index.refresh()
 
+    def _distinct(self, column: Literal["lang", "source"]) -> list[str]:
+        return [str(key) for key in tallies(self._index, {"match_all": {}}, [Column(column)])[0] if key]
+
 
 def _source(entry: WordEntry) -> Json:
     if not entry.terms:
         return {"id": entry.record.id}
     fields = entry.record.article.to_dict()
-    return {name: fields[name] for name in ("id", "published", "embargo_until", "source", "codes")} | {
+    return {name: fields[name] for name in ("id", "published", "embargo_until", "source")} | {
+        "codes": filter_keys(entry.record.article),
+        "labels": labels_of(entry.record.article),
         "lang": fields["lang"] or "und",
         "accepted": iso(entry.record.accepted),
         "terms": " ".join(entry.terms),
@@ -55,13 +82,18 @@ def _source(entry: WordEntry) -> Json:
     }
 
 
-def _search(lookup: WordLookup) -> Json:
-    query = conditions(lookup.filters)
+def _matching(expression: Expression | None, filters: Filters) -> Json:
+    query = conditions(filters)
     query["filter"].append({"exists": {"field": "lang"}})
+    if expression:
+        query["must"] = _query(expression, is_weighed=size_of(expression) <= _MANY_TERMS)
+    return query
+
+
+def _search(lookup: WordLookup) -> Json:
+    query = _matching(lookup.expression, lookup.filters)
     if lookup.among is not None:
         query["filter"].append({"ids": {"values": lookup.among}})
-    if lookup.expression:
-        query["must"] = _query(lookup.expression, is_weighed=size_of(lookup.expression) <= _MANY_TERMS)
     return {
         "query": {"bool": query},
         "sort": _NEWEST if lookup.newest_first else ["_score", "id"],

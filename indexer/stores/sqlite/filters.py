@@ -1,5 +1,6 @@
 """Filters in SQL, for a table `e` with a column for each."""
 
+import json
 from typing import Any
 
 from indexer.log.filters import Filters
@@ -8,7 +9,7 @@ from wirecore.times import now
 
 
 def filter_clause(filters: Filters) -> tuple[str, list[Any]]:
-    return all_of(
+    clause, values = all_of(
         {
             "lang IS NOT NULL AND coalesce(embargo_until <= ?, TRUE)": seconds(now()),
             f"lang {IN_LIST}": filters.languages,
@@ -20,3 +21,5 @@ def filter_clause(filters: Filters) -> tuple[str, list[Any]]:
             "e.id != ?": filters.excluded_id,
         }
     )
+    has_field = f" AND EXISTS (SELECT 1 FROM json_each(codes) field WHERE field.value {IN_LIST})"
+    return clause + has_field * len(filters.fields), [*values, *map(json.dumps, filters.fields)]

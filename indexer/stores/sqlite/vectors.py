@@ -11,6 +11,7 @@ import numpy as np
 
 from embedder.document import Document
 from indexer.generations.store import Entry, Lookup
+from indexer.log.labels import filter_keys
 from indexer.log.record import Record
 from indexer.stores.sqlite.database import IN_LIST, Database, seconds
 from indexer.stores.sqlite.filters import filter_clause
@@ -94,7 +95,14 @@ def _write_entry(db: apsw.Connection, g: str, record: Record, document: Document
         db.execute(f"DELETE FROM {g}_documents WHERE key = ?", (key,))
     article = record.article
     times = map(seconds, (article.published, article.embargo_until))
-    row = (record.id, record.revision, document and document.lang, *times, article.source, json.dumps(article.codes))
+    row = (
+        record.id,
+        record.revision,
+        document and document.lang,
+        *times,
+        article.source,
+        json.dumps(filter_keys(article)),
+    )
     # Each revision gets a higher key, which is how a vector table finds what it lacks.
     db.execute(f"REPLACE INTO {g}_entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
     if document:

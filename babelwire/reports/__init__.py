@@ -1,0 +1,1 @@
+"""The numbers and lists that a desk reports: count and export."""

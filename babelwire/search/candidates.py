@@ -14,7 +14,8 @@ from indexer.words.index import WordIndex
 from indexer.words.store import MAX_MATCHES, WordLookup
 from wirecore.batching import batches
 
-_RAREST_WORDS = 8
+_RAREST_WORDS, _RARE, _STRONG = 3, 2.0, 0.65
+_PARTICLES = 1
 _SCANNED_AT_ONCE = 500
 _SOME_WORDS_SHARE = 5
 
@@ -78,14 +79,15 @@ class Candidates:
         return [Pool([entry for entry in entries if entry.id in matching], False) for entries in found]
 
     def _by_words(self, sought: Sought, depth: int, known: dict[str, Entry]) -> list[Pool]:
-        lookups = list(_word_lookups(sought, depth))
-        found = self._words.find(lookups)
+        complete, partial = _complete_lookups(sought, depth), _partial_lookups(sought, depth)
+        found = self._words.find([*complete, *partial])
         unknown = list({hit.id for hits in found for hit in hits} - known.keys())
         read = self._vectors.read(sought.generation, unknown) if unknown else {}
         encoded = known | {id: entry for id, entry in read.items() if entry.document}
+        # Some of the words are in too many articles to be a reason for looking deeper.
         return [
-            Pool([encoded[hit.id] for hit in hits if hit.id in encoded], len(hits) == lookup.count)
-            for hits, lookup in zip(found, lookups, strict=True)
+            Pool([encoded[hit.id] for hit in hits if hit.id in encoded], at < len(complete) and len(hits) == depth)
+            for at, hits in enumerate(found)
         ]
 
 
@@ -97,19 +99,24 @@ def language_sides(lang: str, filters: Filters) -> list[Filters]:
     return [replace(filters, languages=(lang,)), others]
 
 
-def _word_lookups(sought: Sought, depth: int) -> Iterator[WordLookup]:
-    """Articles with all of a few words, and those with some of the rarest."""
+def _complete_lookups(sought: Sought, depth: int) -> list[WordLookup]:
+    """For the articles with all of a few words, and for those that match."""
     wording, required = sought.wording, [sought.match] if sought.match else []
-    places = sorted(
-        (at for at, word in enumerate(wording.words) if word.weight), key=lambda at: -wording.words[at].weight
-    )
-    words = [_having(wording, at) for at in places[:_RAREST_WORDS]]
-    if 0 < len(places) <= FEW_WORDS:
-        yield WordLookup(all_of([*words, *required]), sought.filters, depth)
-    if len(places) > 1:
-        yield WordLookup(all_of([any_of(words), *required]), sought.filters, max(1, depth // _SOME_WORDS_SHARE))
-    if sought.match:
-        yield WordLookup(sought.match, sought.filters, depth)
+    places = [at for at, word in enumerate(wording.words) if word.weight]
+    is_short = 0 < len(places) <= FEW_WORDS and len(wording.words) <= FEW_WORDS + _PARTICLES
+    with_all = [all_of([*(_having(wording, at) for at in places), *required])] if is_short else []
+    return [WordLookup(each, sought.filters, depth) for each in (*with_all, *required)]
+
+
+def _partial_lookups(sought: Sought, depth: int) -> list[WordLookup]:
+    """For those with any of the rarest words. A common one would take long to rank by, and say little."""
+    wording, required = sought.wording, [sought.match] if sought.match else []
+    weights = {at: word.weight for at, word in enumerate(wording.words) if word.weight}
+    rarest = [at for at in sorted(weights, key=lambda at: -weights[at])[:_RAREST_WORDS] if weights[at] >= _RARE]
+    if len(weights) < 2:
+        return []
+    with_any = any_of(holding(each) for at in rarest for each in wording.covering(at) if each.strength >= _STRONG)
+    return [WordLookup(all_of([with_any, *required]), sought.filters, max(1, depth // _SOME_WORDS_SHARE))]
 
 
 def _having(wording: Wording, at: int) -> Expression:

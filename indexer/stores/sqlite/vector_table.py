@@ -23,6 +23,8 @@ class Block:
     languages: NDArray[np.str_]
     starts: NDArray[np.int64]
     rows: NDArray[np.int8]
+    lengths: Floats
+    """Of the rows. Kept, because a dot product takes a third less time than a cosine."""
 
     @classmethod
     def of(cls, keys: Sequence[int], documents: Sequence[Document]) -> Self:
@@ -30,11 +32,19 @@ class Block:
         parts = [part for row, each in zip(own, documents, strict=True) for part in (row[None], each.compact_passages)]
         counts = np.array(list(map(len, parts[1::2]))) + 1
         languages = np.array([document.lang for document in documents])
-        return cls(np.array(keys), languages, np.cumsum(counts) - counts, np.concatenate(parts))
+        rows = np.concatenate(parts)
+        lengths = np.sqrt(np.asarray(simsimd.dot(rows, rows), np.float32).reshape(-1))
+        return cls(np.array(keys), languages, np.cumsum(counts) - counts, rows, lengths.clip(1))
+
+    def cosines(self, query: NDArray[np.int8]) -> Floats:
+        """For each article, of its nearest row."""
+        dots = np.asarray(simsimd.cdist(query, self.rows, "dot"))[0]
+        nearest: Floats = np.maximum.reduceat(dots / self.lengths, self.starts) / np.linalg.norm(query)
+        return nearest
 
     def joined(self, later: "Block") -> "Block":
         pairs: list[Any] = [(self.keys, later.keys), (self.languages, later.languages)]
-        pairs += [(self.starts, later.starts + len(self.rows)), (self.rows, later.rows)]
+        pairs += [(self.starts, later.starts + len(self.rows)), (self.rows, later.rows), (self.lengths, later.lengths)]
         return Block(*map(np.concatenate, pairs))
 
 
@@ -60,9 +70,6 @@ class VectorTable:
     def distances(self, vector: Floats) -> tuple[NDArray[np.int64], NDArray[np.str_], Floats]:
         """Each article's key and language, and the cosine distance of its nearest row."""
         query = to_int8(vector[None])
-        nearest = [
-            np.minimum.reduceat(np.asarray(simsimd.cdist(query, block.rows, "cosine"))[0], block.starts)
-            for block in self.blocks
-        ]
+        nearest = [1 - block.cosines(query) for block in self.blocks]
         keys, languages = zip(*((block.keys, block.languages) for block in self.blocks), strict=True)
         return np.concatenate(keys), np.concatenate(languages), np.concatenate(nearest)

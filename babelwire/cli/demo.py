@@ -11,7 +11,7 @@ from babelwire.cli.output import json_option, print_json, progress_bars
 
 _SEARCHES = [
     ("中央銀行が利上げ", "en"),
-    ("dock workers walk out over pay", "ja"),
+    ("Hamburg strike", "ja"),
     ("earthquake halts chip factory", None),
 ]
 

@@ -1,6 +1,8 @@
 """Counts as a chart: a line for each voice over time, and bars for other breakdowns."""
 
 from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +22,8 @@ FORMATS = (".png", ".svg", ".pdf")
 _MAX_BARS = 20
 _MAX_TICKS = 12
 _LONGEST_LABEL = 40
-# The default font has no Japanese or Chinese.
-_FURTHER_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "Meiryo", "IPAexGothic", "IPAGothic")
+# The default font has no Japanese. This one comes in a package, whose import would change everyone's default.
+_JAPANESE_FONT = "matplotlib_fontja/fonts/ipaexg.ttf"
 
 Series = Mapping[str, Mapping[str, int]]
 
@@ -29,14 +31,19 @@ Series = Mapping[str, Mapping[str, int]]
 def write_chart(counts: Counts, path: Path) -> None:
     if path.suffix.lower() not in FORMATS:
         raise InvalidInputError(f"a chart's name ends in {', '.join(FORMATS)}")
-    installed = {font.name for font in font_manager.fontManager.ttflist}
-    fonts = ["DejaVu Sans", *(name for name in _FURTHER_FONTS if name in installed), "sans-serif"]
+    fonts = ["DejaVu Sans", _japanese_font(), "sans-serif"]
     # A dollar sign in a name starts no formula, and an SVG leaves its text to the viewer's fonts.
     with matplotlib.rc_context({"font.family": fonts, "text.parse_math": False, "svg.fonttype": "none"}):
         try:
             _figure(counts).savefig(path, dpi=150)
         except OSError as error:
             raise InvalidInputError(f"cannot write {path}: {error.strerror}") from error
+
+
+@cache
+def _japanese_font() -> str:
+    font_manager.fontManager.addfont(str(distribution("matplotlib-fontja").locate_file(_JAPANESE_FONT)))
+    return "IPAexGothic"
 
 
 def _figure(counts: Counts) -> Figure:

@@ -128,6 +128,12 @@ def test_the_command_draws_and_plots(settings, tmp_path):
     assert "2024-04-16" in table and "Total: 12. Days are in JST." in table
 
 
+@pytest.mark.filterwarnings("error:Glyph")
+def test_a_chart_can_show_japanese(week, tmp_path):
+    week.count(match=["フェリー", "小麦"], by="day").plot(tmp_path / "chart.PNG")
+    assert (tmp_path / "chart.PNG").read_bytes().startswith(b"\x89PNG")
+
+
 def test_the_routes(settings):
     with NewsIndex(settings) as news:
         fill(news, wait=True)

@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from embedder.text.sentences import split_sentences
-from embedder.words.analysis import analyse
+from embedder.words.analysis import analyse, is_spaceless
 from embedder.words.phrases import Phrase
 from embedder.words.wording import Wording
 from wirecore.article import Article
@@ -15,7 +15,9 @@ from wirecore.article import Article
 _PARAGRAPH_END = re.compile(r"\n\s+|(?<=[。.!?！？」])\n")
 _WRAP_IN_WIDE_TEXT = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n")
 _SHORTEST_HINT = 3
-_MOST_TRIED = 8
+_MOST_TRIED = 6
+# Characters on each side that settle where a word ends.
+_CONTEXT, _SPACELESS_CONTEXT = 20, 6
 
 
 class SentenceFinder:
@@ -33,14 +35,13 @@ class SentenceFinder:
             return ""
         body = article.body.casefold()
         hints = [hint for hint in self._hints[lang] if hint in body]
-        likely = _sentences(article.body, lang, hints) if hints else iter(())
-        tried = list(islice(likely, _MOST_TRIED))
         # The hints are counted, since analysing is what takes the time.
-        tried.sort(key=lambda sentence: -sum(hint in sentence.casefold() for hint in hints))
-        for some in (tried, [article.title], _sentences(article.body, lang, [""])):
-            if found := next((sentence for sentence in some if self._has_words(sentence, lang)), None):
-                return found
-        return ""
+        likely = list(islice(_sentences(article.body, lang, hints), _MOST_TRIED if len(hints) > 1 else len(hints)))
+        likely.sort(key=lambda sentence: -sum(hint in sentence.casefold() for hint in hints))
+        if likely and self._has_words(_around(likely[0], hints), lang):
+            return likely[0]
+        rest = chain(_sentences(article.body, lang, hints), [article.title], _sentences(article.body, lang, [""]))
+        return next((sentence for sentence in rest if self._has_words(sentence, lang)), "")
 
     def _has_words(self, sentence: str, lang: str) -> bool:
         tokens = analyse(sentence, lang)
@@ -54,6 +55,13 @@ def _hint(phrase: Phrase) -> str:
     """Letters that most of its spellings hold. A stem's last one may be the stemmer's own, as in ferri."""
     word = max(phrase.words, key=len).rstrip("+")
     return word[:-1] if len(word) > _SHORTEST_HINT else word
+
+
+def _around(sentence: str, hints: Sequence[str]) -> str:
+    """The few words at the first hint."""
+    at, hint = min((place, hint) for hint in hints if (place := sentence.casefold().find(hint)) >= 0)
+    reach = _SPACELESS_CONTEXT if is_spaceless(hint) else _CONTEXT
+    return sentence[max(0, at - reach) : at + len(hint) + reach]
 
 
 def _sentences(body: str, lang: str, hints: Sequence[str]) -> Iterator[str]:

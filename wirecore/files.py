@@ -1,10 +1,15 @@
-"""Where derived files live, and how they are written."""
+"""Where derived files live, and how files are written whole."""
 
 import os
+import tempfile
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from platformdirs import user_cache_path
+
+from wirecore.errors import InvalidInputError
 
 
 def cache_folder() -> Path:
@@ -18,3 +23,15 @@ def write_atomically(path: Path, content: bytes) -> None:
     draft = path.with_name(f".{uuid.uuid4().hex}")
     draft.write_bytes(content)
     draft.replace(path)
+
+
+@contextmanager
+def draft_of(path: Path) -> Iterator[Path]:
+    """For a file that a user named. The draft has the same name, and replaces it only once it is whole."""
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
+            draft = Path(scratch) / path.name
+            yield draft
+            draft.replace(path)
+    except OSError as error:
+        raise InvalidInputError(f"cannot write {path}: {error.strerror}") from error

@@ -1,6 +1,5 @@
 """Results on stdout, progress and warnings on stderr. News text is shown as text, never as markup or escapes."""
 
-import json
 import logging
 import re
 import sys
@@ -12,6 +11,7 @@ from typing import Any
 
 import click
 
+from wirecore.json_lines import json_line
 from wirecore.progress import Progress
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -37,10 +37,7 @@ class WarningHandler(logging.Handler):
 
 
 def print_json(values: Iterable[Mapping[str, Any]]) -> None:
-    for value in values:
-        # These three end a line for some readers.
-        line = re.sub("[\x85\u2028\u2029]", lambda end: json.dumps(end[0])[1:-1], json.dumps(value, ensure_ascii=False))
-        sys.stdout.buffer.write(line.encode(errors="replace") + b"\n")
+    sys.stdout.buffer.writelines(map(json_line, values))
     sys.stdout.buffer.flush()
 
 

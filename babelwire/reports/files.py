@@ -3,7 +3,6 @@
 import codecs
 import csv
 import io
-import json
 import re
 import tempfile
 from collections.abc import Iterator
@@ -17,6 +16,8 @@ from babelwire.reports.exporting import Exported, Listing
 from babelwire.reports.table import Cell, Table
 from wirecore.batching import batches
 from wirecore.errors import InvalidInputError
+from wirecore.files import draft_of
+from wirecore.json_lines import json_line
 from wirecore.progress import Progress, silent
 
 MEDIA_TYPES = {
@@ -29,7 +30,6 @@ ROWS_A_SHEET = 1_048_575
 _ROWS_A_PIECE = 200
 _FILE_PIECE = 1 << 20
 _STARTS_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-_ENDS_LINE_FOR_SOME = re.compile("[\x85\u2028\u2029]")
 _WIDTHS = {"published": 25, "day": 11, "lang": 5, "title": 60, "sentence": 80, "body": 80}
 _USUAL_WIDTH = 16
 
@@ -68,14 +68,8 @@ class ExportFile:
 
     def save(self, path: Path) -> Export:
         """Replaces the file only once the new one is whole."""
-        try:
-            with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-                draft = Path(scratch) / path.name
-                with draft.open("wb") as file:
-                    file.writelines(self)
-                draft.replace(path)
-        except OSError as error:
-            raise InvalidInputError(f"cannot write {path}: {error.strerror}") from error
+        with draft_of(path) as draft, draft.open("wb") as file:
+            file.writelines(self)
         return self.report
 
     def _counted(self, rows: Iterator[Exported], progress: Progress) -> Iterator[Exported]:
@@ -87,8 +81,7 @@ class ExportFile:
 
 def _json_line(exported: Exported) -> bytes:
     values = exported.article.to_dict() | {"sentence": exported.sentence}
-    line = json.dumps(values if exported.score is None else values | {"score": exported.score}, ensure_ascii=False)
-    return _ENDS_LINE_FOR_SOME.sub(lambda end: json.dumps(end[0])[1:-1], line).encode() + b"\n"
+    return json_line(values if exported.score is None else values | {"score": exported.score})
 
 
 def _csv(table: Table) -> Iterator[bytes]:

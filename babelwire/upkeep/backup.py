@@ -3,7 +3,6 @@
 import gzip
 import json
 import os
-import tempfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -22,6 +21,7 @@ from indexer.words.glossary import ENTRIES, Glossary
 from indexer.words.glossary_entry import GlossaryEntry
 from wirecore.article import Article
 from wirecore.errors import ConfigurationError, InvalidInputError, first_line
+from wirecore.files import draft_of
 from wirecore.progress import Progress
 from wirecore.times import iso, now
 
@@ -67,17 +67,12 @@ class Backups:
         """Replaces the file only once the new one is whole. Only its owner may read it."""
         if not self._records.scan(USERS, "", 1):
             self._generations.catalog()
-        try:
-            with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-                draft = Path(scratch) / path.name
-                draft.touch(0o600)
-                with _opened(draft, "wb") as file:
-                    messages, records = self._write_lines(file, progress)
-                with draft.open("rb+") as written:
-                    os.fsync(written.fileno())
-                draft.replace(path)
-        except OSError as error:
-            raise InvalidInputError(f"cannot write {path}: {error.strerror}") from error
+        with draft_of(path) as draft:
+            draft.touch(0o600)
+            with _opened(draft, "wb") as file:
+                messages, records = self._write_lines(file, progress)
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
         return Backup(str(path), messages, records)
 
     def restore(self, path: Path, wait: bool, progress: Progress, on_problem: OnProblem) -> Restore:
